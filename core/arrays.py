@@ -1,0 +1,29 @@
+"""Array types, and small helpers for walking through long arrays."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+BLOCK_CELLS = 500_000
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows, short enough that a temporary array `width` wide stays in the CPU's cache."""
+    step = max(64, BLOCK_CELLS // max(width, 1))
+    return (slice(start, start + step) for start in range(0, max(rows, 1), step))
+
+
+def spaced(count: int, most: int) -> Ints:
+    """At most `most` evenly spaced positions below `count`, both ends included."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def geometric(low: float, high: float, most: int) -> Ints:
+    """At most `most` whole numbers from `low` to `high`, evenly spaced on a log scale."""
+    return np.unique(np.geomspace(low, high, most).round().astype(np.int64))

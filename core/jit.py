@@ -1,0 +1,39 @@
+"""How loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile a serial loop that releases the GIL, so that threads supply the parallelism."""
+    # numba's cache is keyed on this name, and an entry only loads under the module name that wrote it.
+    function.__qualname__ = f"{function.__module__}.{function.__name__}"
+    # Reordering sums lets them vectorise; the flags that assume away NaN and infinity stay off.
+    options = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no cache folder is writable
+        return cast(F, numba.njit(**options)(function))
+
+
+def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return numba.void(array, position), generate
+
+
+# Asks the CPU to fetch `array.flat[position]`, which hides the wait when rows come in random order.
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)

@@ -1,0 +1,158 @@
+"""The encoded feature matrix, which never spells out its one-hot columns.
+
+A weight vector has `width + 1` entries: the dense columns, the one-hot columns, then the intercept.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .jit import kernel
+
+GRAM_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Matrix:
+    dense: Floats  # (n, p)
+    hot: Ints  # (n, categories): the column that holds a 1, rising along each row, or -1 for none
+    width: int
+
+    @classmethod
+    def of(cls, values: Floats) -> "Matrix":
+        dense = np.require(values, np.float64, ["C", "W"])
+        return cls(dense, np.empty((len(dense), 0), np.int32), dense.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, rows: slice | Ints) -> "Matrix":
+        if isinstance(rows, slice):
+            return Matrix(self.dense[rows], self.hot[rows], self.width)
+        return Matrix(self.dense.take(rows, 0), self.hot.take(rows, 0), self.width)
+
+    @property
+    def stored(self) -> int:
+        """Values held per row, which is what a pass over the matrix costs."""
+        return int(self.dense.shape[1] + self.hot.shape[1])
+
+    def full(self) -> Floats:
+        if not self.hot.shape[1]:
+            return self.dense
+        values = np.zeros((len(self), self.width))
+        values[:, : self.dense.shape[1]] = self.dense
+        rows, columns = np.nonzero(self.hot >= 0)
+        values[rows, self.hot[rows, columns]] = 1
+        return values
+
+    def scores(self, weights: Floats) -> Floats:
+        """w·x + b for each of `weights` (m, width + 1) and each row: shape (m, n)."""
+        if weights.shape[1] != self.width + 1:
+            raise ValueError(f"{weights.shape[1]} weights do not fit {self.width} columns")
+        scores = weights[:, : self.dense.shape[1]] @ self.dense.T
+        scores += weights[:, -1:]
+        if self.hot.shape[1]:
+            _add_hot_scores(self.hot, np.ascontiguousarray(weights), scores)
+        return scores
+
+    def sums(self, multiples: Floats) -> Floats:
+        """Σ multiple·(x, 1) for each row of `multiples` (m, n): shape (m, width + 1)."""
+        sums = np.zeros((len(multiples), self.width + 1))
+        sums[:, : self.dense.shape[1]] = multiples @ self.dense
+        sums[:, -1] = multiples.sum(axis=1)
+        if self.hot.shape[1]:
+            _add_hot_sums(self.hot, np.ascontiguousarray(multiples), sums)
+        return sums
+
+    def gram(self, rows: Ints, weights: Floats) -> Floats:
+        """Σ weight·(x, 1)(x, 1)ᵀ over `rows`, with one weight for each of them."""
+        upper = np.zeros((self.width + 1, self.width + 1))
+        add_upper_gram(self.dense, self.hot, rows, weights, upper)
+        _mirror(upper)
+        return upper
+
+
+@kernel
+def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> float:
+    score = 0.0
+    for j in range(dense.shape[1]):
+        score += dense[row, j] * weights[k, j]
+    for j in range(hot.shape[1]):
+        if hot[row, j] >= 0:
+            score += weights[k, hot[row, j]]
+    return float(score + weights[k, -1])
+
+
+@kernel
+def add_row(dense: Floats, hot: Ints, row: int, multiple: float, weights: Floats, k: int) -> None:
+    for j in range(dense.shape[1]):
+        weights[k, j] += multiple * dense[row, j]
+    for j in range(hot.shape[1]):
+        if hot[row, j] >= 0:
+            weights[k, hot[row, j]] += multiple
+    weights[k, -1] += multiple
+
+
+@kernel
+def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: Floats) -> None:
+    """Add to the upper triangle of `gram`. A negative weight takes its row out again."""
+    p, last = dense.shape[1], len(gram) - 1
+    size = min(len(rows), GRAM_BLOCK)
+    plain, weighted = np.empty((size, p)), np.empty((size, p))
+    product = np.empty((p, p))
+    crossed = np.zeros((last + 1 - p, p))  # one-hot columns and the constant, against dense ones
+    for start in range(0, len(rows), GRAM_BLOCK):
+        count = min(GRAM_BLOCK, len(rows) - start)
+        for i in range(count):
+            row, weight = rows[start + i], weights[start + i]
+            for j in range(p):
+                plain[i, j] = dense[row, j]
+                weighted[i, j] = weight * dense[row, j]
+            for j in range(p):
+                crossed[last - p, j] += weighted[i, j]
+            gram[last, last] += weight
+            for a in range(hot.shape[1]):
+                column = hot[row, a]
+                if column >= 0:
+                    gram[column, last] += weight
+                    for j in range(p):
+                        crossed[column - p, j] += weighted[i, j]
+                    for b in range(a, hot.shape[1]):
+                        if hot[row, b] >= 0:
+                            gram[column, hot[row, b]] += weight
+        if p:
+            np.dot(weighted[:count].T, plain[:count], product)
+            for i in range(p):
+                for j in range(p):
+                    gram[i, j] += product[i, j]
+    for j in range(p):
+        for i in range(len(crossed)):
+            gram[j, p + i] += crossed[i, j]
+
+
+@kernel
+def _mirror(upper: Floats) -> None:
+    for i in range(len(upper)):
+        for j in range(i):
+            upper[i, j] = upper[j, i]
+
+
+@kernel
+def _add_hot_scores(hot: Ints, weights: Floats, scores: Floats) -> None:
+    for k in range(len(weights)):
+        for row in range(len(hot)):
+            score = 0.0
+            for j in range(hot.shape[1]):
+                if hot[row, j] >= 0:
+                    score += weights[k, hot[row, j]]
+            scores[k, row] += score
+
+
+@kernel
+def _add_hot_sums(hot: Ints, multiples: Floats, sums: Floats) -> None:
+    for k in range(len(multiples)):
+        for row in range(len(hot)):
+            for j in range(hot.shape[1]):
+                if hot[row, j] >= 0:
+                    sums[k, hot[row, j]] += multiples[k, row]

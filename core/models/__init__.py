@@ -1,0 +1,1 @@
+"""The classifiers. `registry` lists them; `core.estimators` offers them to scikit-learn."""

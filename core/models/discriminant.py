@@ -1,0 +1,192 @@
+"""Gaussian classes and Bayes' rule: LDA with one covariance, QDA with one for each class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..arrays import Floats, blocks
+from ..errors import InputError
+from ..execution import checkpoint
+from ..limits import enforce
+from ..matrix import Matrix
+from ..settings import setting
+from .algebra import PositiveSolver, independent_columns
+from .base import Model
+from .fit import Fit
+from .rules import Chain, Linear, Rule, contrast
+from .training import TrainingSet
+
+# An estimate is well conditioned if it has this many rows for each column ...
+ROWS_PER_COLUMN = 1.25
+# ... and no direction in which its variance all but vanishes.
+SMALLEST_POOLED_VARIANCE = 1e-12  # as a share of the column's total variance
+SMALLEST_CLASS_VARIANCE = 1e-6  # as a share of the pooled variance
+
+
+@dataclass(frozen=True)
+class Quadratic(Rule):
+    """score_k = constant_k − ½‖A_k·(x, 1)‖², where A_k centres and whitens class k."""
+
+    whiteners: Floats  # (K, r, d + 1)
+    constants: Floats
+
+    def scores(self, X: Matrix) -> Floats:
+        scores = np.empty((len(self.constants), len(X)))
+        for rows in blocks(len(X), self.whiteners.shape[1]):
+            for k, whitener in enumerate(self.whiteners):
+                white = X[rows].scores(whitener)
+                scores[k, rows] = self.constants[k] - np.einsum("ij,ij->j", white, white) / 2
+        return contrast(scores)
+
+
+class Gaussians:
+    """Class means and the pooled covariance, in coordinates where units and redundant columns are gone."""
+
+    def __init__(self, train: TrainingSet, shrinkage: float | None = None) -> None:
+        self._train = train
+        self.span = train.standard_span if train.wide else None
+        self._rows = rows = self.span.train if self.span else train.centred
+        n, freedom = len(rows), max(len(rows) - rows.classes, 1)
+        gram = rows.gram(np.ones(rows.classes))
+        means = rows.class_sums[:, :-1] / rows.counts[:, None]
+        total = gram[:-1, :-1] - np.outer(gram[-1, :-1], gram[-1, :-1] / n)
+        within = gram[:-1, :-1] - (means.T * rows.counts) @ means
+        varying = np.flatnonzero(total.diagonal() > 1e-13 * gram.diagonal()[:-1])
+
+        def use(columns: np.ndarray) -> None:
+            self.columns = columns
+            self.scale = np.ones(len(columns)) if self.span else np.sqrt(n / total.diagonal()[columns])
+            self.means = means[:, columns] * self.scale
+            self.pooled = self._rescaled(within) / freedom
+
+        self.shrinkage = 0.0
+        if not shrinkage and not self.span:
+            use(varying[independent_columns(total[np.ix_(varying, varying)])])
+            enough_rows = freedom >= len(self.columns) * (ROWS_PER_COLUMN if shrinkage is None else 1)
+            if enough_rows and _cholesky(self.pooled, SMALLEST_POOLED_VARIANCE) is not None:
+                return
+        use(varying)
+        dimensions = max(self.span.varying if self.span else len(varying), 1)
+        self.shrinkage = shrinkage or _oracle_shrinkage(self.pooled, dimensions, freedom)
+        target = max(np.trace(self.pooled) / dimensions, 1e-6)
+        self.pooled *= 1 - self.shrinkage
+        self.pooled.flat[:: len(self.pooled) + 1] += self.shrinkage * target
+
+    def _rescaled(self, scatter: Floats) -> Floats:
+        chosen = scatter.take(self.columns, 0).take(self.columns, 1)
+        chosen *= self.scale
+        chosen *= self.scale[:, None]
+        return chosen
+
+    def covariance(self, k: int) -> Floats:
+        count = self._rows.counts[k]
+        scatter = self._rescaled(self._rows.class_gram(k)) - np.outer(self.means[k], count * self.means[k])
+        return np.asarray(scatter / max(count - 1, 1))
+
+    def on_rows(self, weights: Floats) -> Floats:
+        """Turn weights for these coordinates into weights for the columns, or for the span if wide."""
+        placed = np.zeros((len(weights), self._rows.X.width + 1))
+        placed[:, self.columns] = weights[:, :-1] * self.scale
+        placed[:, -1] = weights[:, -1]
+        return placed if self.span else self._train.uncentre(placed)
+
+    def on_columns(self, weights: Floats) -> Floats:
+        return self.span.lift(self.on_rows(weights)) if self.span else self.on_rows(weights)
+
+
+def _cholesky(covariance: Floats, floor: float | Floats) -> Floats | None:
+    """The lower factor, unless a column's variance, given those before it, is under `floor`."""
+    try:
+        lower = np.linalg.cholesky(covariance)
+    except np.linalg.LinAlgError:
+        return None
+    return lower if (lower.diagonal() ** 2 > floor).all() else None
+
+
+def _oracle_shrinkage(covariance: Floats, dimensions: int, freedom: int) -> float:
+    """The oracle-approximating shrinkage of Chen, Wiesel, Eldar and Hero."""
+    squares, trace = float(np.vdot(covariance, covariance)), float(np.trace(covariance))
+    unevenness = (freedom + 1) * (squares - trace**2 / dimensions)
+    return float(np.clip((squares + trace**2) / unevenness, 0.01, 1)) if unevenness > 0 else 1.0
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Discriminant(Model):
+    priors: Sequence[float] | None = setting(
+        None, "Priors", "One share for each class, in sorted order. Empty: as in the data.", low=1e-12, kind="shares"
+    )
+
+    def _log_priors(self, train: TrainingSet) -> Floats:
+        if self.priors is None:
+            return np.log(train.shares)
+        if len(self.priors) != train.classes:
+            raise InputError(f"priors has {len(self.priors)} shares for {train.classes} classes; give one each.")
+        return np.log(np.divide(self.priors, sum(self.priors)))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LDA(_Discriminant):
+    """Linear discriminant analysis, with the pooled covariance divided by n − K."""
+
+    shrinkage: float | None = setting(
+        None, "Shrinkage", "0 is the textbook estimate; 1 ignores correlations. Empty: only when needed.", high=1
+    )
+
+    def _learn(self, train: TrainingSet) -> Fit:
+        classes = Gaussians(train, self.shrinkage)
+        means = classes.means
+        slopes = PositiveSolver(classes.pooled, jitter=1e-16).solve(means.T).T if means.size else means
+        intercepts = self._log_priors(train) - (slopes * means).sum(axis=1) / 2
+        weights = classes.on_columns(contrast(np.column_stack([slopes, intercepts])))
+        note = f"The covariance was ill-conditioned, so it was shrunk by {classes.shrinkage:.0%}."
+        forced = classes.shrinkage > 0 and not self.shrinkage
+        return Fit(Linear(weights, log_odds=True), note if forced else "", {"shrinkage": classes.shrinkage})
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class QDA(_Discriminant):
+    """Quadratic discriminant analysis, with each class's covariance divided by n_k − 1."""
+
+    shrinkage: float | None = setting(
+        None, "Shrinkage", "0 is the textbook estimate; 1 is LDA. Empty: only when needed.", high=1
+    )
+
+    def _learn(self, train: TrainingSet) -> Fit:
+        size = min(train.X.width, len(train))
+        enforce("matrix_bytes", 8 * train.classes * size**2, "One covariance per class would take", "use LDA")
+        classes = Gaussians(train)
+        if not classes.means.size:
+            return LDA(priors=self.priors).learn(train)
+        floor = SMALLEST_CLASS_VARIANCE * np.linalg.cholesky(classes.pooled).diagonal() ** 2
+        whiteners, constants, amounts = [], self._log_priors(train), []
+        for k, mean in enumerate(classes.means):
+            checkpoint()
+            lower, amount = self._factor(classes.covariance(k), classes.pooled, int(train.counts[k]), floor)
+            inverse = lapack.dtrtri(lower.T, lower=0)[0].T
+            whiteners.append(classes.on_rows(np.column_stack([inverse, -inverse @ mean])))
+            constants[k] -= np.log(lower.diagonal()).sum()
+            amounts.append(amount)
+
+        rule: Rule = Quadratic(np.array(whiteners), constants)
+        if classes.span:
+            # Outside the span all classes look alike, so that part cancels from Bayes' rule.
+            rank = classes.span.train.X.width
+            rule = Chain(Linear(classes.span.lift(np.eye(rank, rank + 1))), rule)
+        forced = sum(amount != (self.shrinkage or 0) for amount in amounts)
+        note = (
+            f"The covariance of {forced} of {train.classes} classes was ill-conditioned, "
+            f"so it was shrunk towards LDA's by up to {max(amounts):.0%}."
+        )
+        return Fit(rule, note if forced else "", {"shrinkage": np.array(amounts)})
+
+    def _factor(self, own: Floats, pooled: Floats, count: int, floor: Floats) -> tuple[Floats, float]:
+        if self.shrinkage is not None or count - 1 >= ROWS_PER_COLUMN * len(own):
+            amount = self.shrinkage or 0.0
+            lower = _cholesky((1 - amount) * own + amount * pooled if amount else own, floor)
+            if lower is not None:
+                return lower, amount
+        # As if the class had one more row from the pooled estimate for each column.
+        amount = max(len(own) / (len(own) + count - 1), 0.1)
+        return np.linalg.cholesky((1 - amount) * own + amount * pooled), amount

@@ -1,0 +1,114 @@
+"""Logistic regression, and softmax regression for more than two classes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from time import perf_counter
+
+import numpy as np
+
+from ..arrays import Floats
+from ..execution import checkpoint
+from ..settings import setting
+from .base import LinearModel
+from .descent import gradient_descent, stochastic_descent
+from .fit import TRACE_STEPS, Fit, Trace
+from .least_squares import least_squares
+from .newton import LARGEST_HESSIAN, newton, quasi_newton
+from .objective import CrossEntropy
+from .rules import Linear, decide
+from .training import TrainingSet
+
+RECORDED = frozenset(TRACE_STEPS.tolist())
+OVERFLOW = 1e50
+NOTES = {
+    "separable": "The classes can be separated, wholly or in part, so no finite unpenalised optimum exists "
+    "and the probabilities are too sure; set l2 above 0.",
+    "diverged": "It diverged: the loss ended above where it began. Lower the learning rate.",
+    "unfinished": "It ran out of steps before reaching the optimum; raise the steps.",
+}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Logistic(LinearModel):
+    """Minimises Σ −ln P(y | x) + l2/2·‖w‖² + l1·‖w‖₁, where P is the sigmoid or softmax of w·x + b."""
+
+    l2: float = setting(1.0, "L2 penalty", "Larger values keep the weights smaller. 0 is no penalty.")
+    l1: float = setting(0.0, "L1 penalty", "Larger values set more weights to exactly zero.")
+    optimiser: str = setting(
+        "auto",
+        "Optimiser",
+        "auto and newton run to the optimum. The others take the given number of steps.",
+        choices=("auto", "newton", "gradient", "fixed_length", "sgd"),
+    )
+    rate: float = setting(0.1, "Learning rate η", "For gradient, fixed_length and sgd.", low=1e-9)
+    steps: int = setting(2000, "Steps", "The most updates of the weights.", low=1, high=10_000_000, kind="whole")
+    batch: int = setting(1, "Batch size", "Rows in each step of sgd.", low=1, high=100_000, kind="whole")
+    order: str = setting("shuffled", "Row order", "For sgd.", choices=("shuffled", "cyclic"))
+    start: str = setting("zero", "Start", "The weights before the first step.", choices=("zero", "least_squares"))
+    tolerance: float = 1e-9
+
+    @property
+    def _second_order(self) -> bool:
+        return self.optimiser in ("auto", "newton")
+
+    def _learn(self, train: TrainingSet) -> Fit:
+        # Moving the origin cannot change an optimum, but it would change gradient descent's path.
+        rows = train.centred if self._second_order else train
+        objective = CrossEntropy(rows, self.l2, self.l1)
+        first = least_squares(rows, 1.0) if self.start == "least_squares" else np.zeros(objective.shape)
+        path = [(0, 0.0, first)]
+        began, step, previous, weights = perf_counter(), 0, first, first
+        with np.errstate(over="ignore", invalid="ignore"):
+            for count, reached in self._optimise(objective, first):
+                checkpoint()
+                if not np.abs(reached).max() < OVERFLOW:
+                    break
+                step, previous, weights = count, weights, reached.copy()
+                if self.trace and step in RECORDED:
+                    path.append((step, perf_counter() - began, weights))
+        if path[-1][0] != step:
+            path.append((step, perf_counter() - began, weights))
+
+        status = self._status(objective, first, previous, weights, step)
+        steps, seconds, visited = map(np.array, zip(*path, strict=True))
+        visited = train.uncentre(visited) if self._second_order else visited
+        per_pass = -(-len(train) // self.batch) if self.optimiser == "sgd" else 1
+        return Fit(
+            Linear(visited[-1].copy(), log_odds=True),
+            NOTES.get(status, ""),
+            {"status": status, "steps": step},
+            Trace(steps, steps / per_pass, visited, seconds) if self.trace else None,
+        )
+
+    def _optimise(self, objective: CrossEntropy, first: Floats) -> Iterator[tuple[int, Floats]]:
+        if self.optimiser == "sgd":
+            seed = self.random_state if self.order == "shuffled" else None
+            batch = min(self.batch, len(objective.train))
+            return stochastic_descent(objective, first, self.rate, self.steps, batch, seed)
+        if not self._second_order:
+            return gradient_descent(objective, first, self.rate, self.steps, self.optimiser == "fixed_length")
+        method = newton if self._exact(objective) else quasi_newton
+        tolerance = self.tolerance if self.l2 or self.l1 else 1e-13
+        points = islice(method(objective, objective.at(first), tolerance), self.steps)
+        return enumerate((point.weights for point in points), start=1)
+
+    def _exact(self, objective: CrossEntropy) -> bool:
+        small = objective.shape[0] * objective.shape[1] <= LARGEST_HESSIAN // 4
+        return self.optimiser == "newton" or self.l1 > 0 or (self.l2 == 0 and small)
+
+    def _status(self, objective: CrossEntropy, first: Floats, previous: Floats, last: Floats, step: int) -> str:
+        train, unpenalised = objective.train, not (self.l2 or self.l1)
+        if unpenalised and np.array_equal(decide(train.X.scores(last)), train.y):
+            return "separable"
+        if not self._second_order:
+            worse = step < self.steps or objective.at(last).value > objective.at(first).value
+            return "diverged" if worse else "stopped"
+        if step == self.steps:
+            return "unfinished"
+        if unpenalised and self._exact(objective):
+            # At a real optimum Newton's last step is nothing. Separated rows keep gaining about 1.
+            moved = train.X.scores(last - previous)
+            if (np.abs(moved) if len(moved) == 1 else np.ptp(moved, axis=0)).max() > 0.01:
+                return "separable"
+        return "converged"

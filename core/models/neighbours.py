@@ -1,0 +1,61 @@
+"""K nearest neighbours."""
+
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..matrix import Matrix
+from ..settings import setting
+from .base import Model
+from .fit import Fit
+from .rules import Rule, scores_from
+from .search import Index
+from .training import TrainingSet
+
+LARGEST_DEFAULT_K = 25
+PRODUCTS_PER_FOLD = 150_000_000_000
+MOST_CELLS = 30_000_000
+
+
+@dataclass(frozen=True)
+class Neighbours(Rule):
+    rows: Floats
+    labels: Ints
+    class_weights: Floats
+    k: int
+
+    def scores(self, X: Matrix) -> Floats:
+        index, classes = Index(self.rows), len(self.class_weights)
+        step = max(1, MOST_CELLS // 8 // max(X.width, self.k, classes))
+        votes = np.empty((classes, len(X)))
+        for start in range(0, len(X), step):
+            labels = self.labels[index.nearest(X[start : start + step].full(), self.k)]
+            cells = labels * len(labels) + np.arange(len(labels))[:, None]
+            counts = np.bincount(cells.ravel(), minlength=classes * len(labels))
+            votes[:, start : start + step] = counts.reshape(classes, -1)
+        votes *= self.class_weights[:, None]
+        return scores_from(votes / votes.sum(axis=0))
+
+    @property
+    def holds_rows(self) -> bool:
+        return True
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class KNN(Model):
+    """A vote of the k nearest training rows by Euclidean distance."""
+
+    k: int | None = setting(
+        None, "Neighbours k", "Empty: about √rows, odd, at most 25.", low=1, high=1000, kind="whole"
+    )
+
+    def _learn(self, train: TrainingSet) -> Fit:
+        k = min(self.k or min(isqrt(len(train)) | 1, LARGEST_DEFAULT_K), len(train))
+        note = f"k was lowered to {k}, the number of training rows." if k < (self.k or 0) else ""
+        return Fit(Neighbours(train.X.full(), train.y, train.class_weights, k), note, {"k": k})
+
+    def most_rows(self, scored_rows: int, width: int) -> int:
+        rows = min(PRODUCTS_PER_FOLD // (scored_rows * max(width, 8)), MOST_CELLS // width)
+        return max(rows // 1000 * 1000, 2000)

@@ -1,0 +1,144 @@
+"""Training rows, with the summaries of them that several models share."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from ..arrays import Floats, Ints
+from ..lazy import once
+from ..limits import enforce
+from ..matrix import Matrix
+from .algebra import pivoted_cholesky
+
+# Per-class products are kept only while they take less room than this.
+KEPT_GRAM_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    X: Matrix
+    y: Ints  # class numbers; with two classes, 1 is the textbooks' +1
+    classes: int
+    balanced: bool = False  # weigh rows so that every class counts the same
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Ints) -> "TrainingSet":
+        return replace(self, X=self.X[rows], y=self.y[rows])
+
+    @property
+    def wide(self) -> bool:
+        return self.X.width > len(self)
+
+    @property
+    def outputs(self) -> int:
+        """Scores per row: two classes need only one."""
+        return 1 if self.classes == 2 else self.classes
+
+    @once
+    def counts(self) -> Ints:
+        return np.bincount(self.y, minlength=self.classes)
+
+    @once
+    def members(self) -> list[Ints]:
+        return [np.flatnonzero(self.y == k) for k in range(self.classes)]
+
+    @once
+    def signs(self) -> Floats:
+        return 2.0 * self.y - 1
+
+    @once
+    def class_weights(self) -> Floats:
+        if self.balanced:
+            return len(self) / (self.classes * np.maximum(self.counts, 1))
+        return np.ones(self.classes)
+
+    @once
+    def weights(self) -> Floats:
+        return self.class_weights[self.y]
+
+    @property
+    def shares(self) -> Floats:
+        return self.class_weights * self.counts / len(self)
+
+    @once
+    def offset(self) -> Floats:
+        """A rough centre for columns that lie far from zero, where products would lose their digits."""
+        head = self.X.dense[:32]
+        distant = np.abs(head[0]) > 30 * np.ptp(head, axis=0)
+        return np.where(distant, head[0], 0.0)
+
+    @once
+    def _shifted(self) -> "TrainingSet":
+        return replace(self, X=replace(self.X, dense=self.X.dense - self.offset))
+
+    @property
+    def centred(self) -> "TrainingSet":
+        return self._shifted if self.offset.any() else self
+
+    def uncentre(self, weights: Floats) -> Floats:
+        """Turn weights for `centred` into weights for these rows."""
+        moved = weights.copy()
+        moved[..., -1] -= weights[..., : len(self.offset)] @ self.offset
+        return moved
+
+    @once
+    def _class_grams(self) -> list[Floats]:
+        small = self.classes * self.X.width**2 <= KEPT_GRAM_CELLS
+        return [self.X.gram(rows, np.ones(len(rows))) for rows in self.members] if small else []
+
+    def class_gram(self, k: int) -> Floats:
+        """Σ (x, 1)(x, 1)ᵀ over one class."""
+        if self._class_grams:
+            return self._class_grams[k]
+        return self.X.gram(self.members[k], np.ones(self.counts[k]))
+
+    def gram(self, class_weights: Floats) -> Floats:
+        if self._class_grams:
+            return sum((w * gram for w, gram in zip(class_weights, self._class_grams, strict=True)), np.zeros(1))
+        enforce("matrix_bytes", 8 * self.X.width**2, "The columns' products would take", "use fewer columns")
+        return self.X.gram(np.arange(len(self)), class_weights[self.y])
+
+    @once
+    def class_sums(self) -> Floats:
+        """Σ (x, 1) for each class."""
+        if self._class_grams:
+            return np.array([gram[-1] for gram in self._class_grams])
+        return np.vstack([self.X[rows].sums(np.ones((1, len(rows)))) for rows in self.members])
+
+    @once
+    def span(self) -> "Span":
+        return Span(self, standardise=False)
+
+    @once
+    def standard_span(self) -> "Span":
+        spread = self.X.full().std(axis=0)
+        already = np.allclose(spread[spread > 0], 1, rtol=1e-9, atol=0)
+        return self.span if already else Span(self, standardise=True)
+
+
+class Span:
+    """Wide rows in the coordinates of the space that they span, with all distances unchanged.
+
+    A fit whose penalty treats all directions alike lies in that space, so n columns do the work of d.
+    """
+
+    def __init__(self, train: TrainingSet, standardise: bool) -> None:
+        values = train.X.full()
+        self._centre = values.mean(axis=0)
+        centred = values - self._centre
+        constant = np.ptp(values, axis=0) == 0
+        self.varying = int((~constant).sum())
+        self._scale = ~constant / (np.where(constant, 1, centred.std(axis=0)) if standardise else 1.0)
+        centred *= self._scale
+        factor, pivots = pivoted_cholesky(centred @ centred.T)
+        self._corner, self._rows = factor[pivots], centred[pivots]
+        self.train = replace(train, X=Matrix.of(factor))
+
+    def lift(self, weights: Floats) -> Floats:
+        """Turn weights for `self.train` into weights for the original columns."""
+        mixture = solve_triangular(self._corner, weights[:, :-1].T, lower=True, trans=1, check_finite=False)
+        lifted = mixture.T @ self._rows * self._scale
+        return np.column_stack([lifted, weights[:, -1] - lifted @ self._centre])
