@@ -1,0 +1,111 @@
+"""What the scores really support, in two or three sentences."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import counted, listed, quoted
+from ..experiment import Entry
+from ..models.registry import MODELS
+from .engine import ModelResult
+from .metrics import METRICS, POSITION, default_metric, in_a_sentence
+from .summary import Leak, Verdict
+from .uncertainty import ErrorModel, Estimate
+
+FLEXIBLE = ("boosting", "rbf_svm")
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The models that have a result, against one another and against the baseline."""
+
+    results: Mapping[str, ModelResult]
+    entries: Mapping[str, Entry]
+    names: Mapping[str, str]
+    baseline: ModelResult
+    errors: ErrorModel
+    metric: str
+    classes: int
+    held_out: bool
+
+    def score(self, key: str) -> float:
+        return float(self.results[key].means[POSITION[self.metric]])
+
+    @property
+    def ranked(self) -> list[str]:
+        """Best first; of equals, the simplest."""
+        keys = [key for key, result in self.results.items() if not result.failure and not np.isnan(self.score(key))]
+        return sorted(keys, key=lambda key: (-METRICS[self.metric].sign * self.score(key), self._complexity(key)))
+
+    @property
+    def contenders(self) -> list[str]:
+        return [key for key in self.ranked if self.entries[key].id != "baseline"]
+
+    def _complexity(self, key: str) -> tuple[int, int]:
+        entry = self.entries[key]
+        rank = list(MODELS).index("qda" if entry.params.get("degree", 1) > 1 else entry.id)
+        return rank, len(entry.params)
+
+    def lead(self, first: ModelResult, second: ModelResult, comparisons: int, metric: str = "") -> Estimate:
+        metric = metric or self.metric
+        column = POSITION[metric]
+        return self.errors.lead(first.samples[:, column], second.samples[:, column], metric, max(comparisons, 1))
+
+    def beats_baseline(self, key: str) -> bool:
+        metric = default_metric(self.classes) if METRICS[self.metric].gameable else self.metric
+        return self.held_out and self.lead(self.results[key], self.baseline, len(self.contenders), metric).low > 0
+
+    def verdict(self, leak: Leak | None, tuned: bool) -> Verdict:
+        contenders, metric = self.contenders, in_a_sentence(self.metric)
+        if not contenders:
+            return Verdict(False, None, [], None, f"No model besides the baseline has a {metric} to compare.")
+        best, *others = contenders
+        tied = [key for key in others if not self.lead(self.results[best], self.results[key], len(others)).low > 0]
+        winners = [key for key in (best, *tied) if self.beats_baseline(key)] or [
+            key for key in others if self.beats_baseline(key)
+        ][:1]
+        sentences = [_leak_sentence(leak, self.names[leak.model], metric)] if leak else []
+        chance = self.baseline.means[POSITION[self.metric]]
+        against = "" if np.isnan(chance) else f" against the baseline's {chance:.3f}"
+        top = f"{self.names[best]}, with {metric} {self.score(best):.3f}{against}"
+        if not self.held_out:
+            sentences.append(f"These are training scores, led by {top}. Test on other rows to learn which model is best.")
+            return Verdict(False, best, tied, None, " ".join(sentences))
+        if not winners:
+            sentences += [
+                f"No model can be told from the baseline, which ignores the columns: the top row is {top}, "
+                f"and on {counted(self.errors.rows, 'tested row')} that may be luck.",
+                "None is recommended; more rows or more telling columns could change that.",
+            ]
+            return Verdict(False, best, tied, "baseline", " ".join(sentences))
+
+        simplest = min(winners, key=self._complexity)
+        sentences.append(f"The columns do predict the class: the top score is from {top}.")
+        use = self.names[simplest]
+        if tied:
+            rivals = listed((self.names[key] for key in tied), 4)
+            sentences.append(f"{rivals} cannot be told from it; use {use}, the simplest that beats the baseline.")
+        else:
+            sentences.append(f"It is ahead of every other model, so use {use}." if others else f"Use {use}.")
+        if not leak:
+            sentences.append(self._what_would_change(best, simplest, tied, tuned))
+        return Verdict(True, best, tied, simplest, " ".join(sentences))
+
+    def _what_would_change(self, best: str, simplest: str, tied: list[str], tuned: bool) -> str:
+        if simplest != best:
+            lead = self.lead(self.results[best], self.results[simplest], len(self.contenders) - 1)
+            return f"More rows could still show {self.names[best]} to be better, by at most about {lead.high:.3f}."
+        untried = [] if tuned else ["tuning"]
+        if not any(entry.id in FLEXIBLE for entry in self.entries.values()):
+            untried.append("a more flexible model such as gradient boosting")
+        causes = [*["more rows"] * bool(tied), *untried] or ["other columns"]
+        return f"{' or '.join(causes).capitalize()} could change the answer."
+
+
+def _leak_sentence(leak: Leak, model: str, metric: str) -> str:
+    scores = ["not available" if score is None else f"{score:.3f}" for score in (leak.score_with, leak.score_without)]
+    return (
+        f"Check {listed(map(quoted, leak.columns))} first, which all but gives the label away: "
+        f"{model} has {metric} {scores[0]} with it and {scores[1]} without."
+    )
