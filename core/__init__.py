@@ -1,7 +1,13 @@
 """Classifier Lab's computation. Nothing in here knows about a user interface."""
 
+from . import theory
 from .api import compare
+from .data.generators import generated_frame
+from .data.samples import sample_frame
 from .errors import InputError
 from .evaluation.comparison import Comparison
+from .export.model_file import SavedModel, load_model, refit
 
-__all__ = ["Comparison", "InputError", "compare"]
+__all__ = [
+    "Comparison", "InputError", "SavedModel", "compare", "generated_frame", "load_model", "refit", "sample_frame", "theory",
+]  # fmt: skip

@@ -66,6 +66,11 @@ class Dataset:
             )
         return found
 
+    def take(self, rows: Ints) -> "Dataset":
+        by_row = {name: getattr(self, name) for name in ("y", "lines", "copies", "groups", "times")}
+        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        return replace(self, features=self.features.take(rows), test_rows=int((rows >= self.training_rows).sum()), **taken)
+
     def without(self, names: list[str]) -> "Dataset":
         kept = [name for name in self.columns if name not in names]
         return replace(self, key=f"{self.key} without {names}", features=self.features.only(kept), columns=kept)

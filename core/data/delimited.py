@@ -18,7 +18,7 @@ from ..arrays import Ints
 from ..errors import InputError, quoted
 from ..experiment import Reading
 from ..limits import enforce, enforce_shape
-from .layout import Layout, Row, find_layout
+from .layout import Expected, Layout, Row, find_layout
 from .numerals import looks_like_number
 from .table import Cells, Table
 
@@ -32,7 +32,7 @@ _PLAIN = re.compile(r" *(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?)?")
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
-def read_delimited(data: bytes, reading: Reading, verbatim: bool) -> Table:
+def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> Table:
     encoding, data = _as_utf8(data, reading.encoding)
     delimiter = reading.delimiter or _guess_delimiter(_head(data))
     separator = DELIMITERS.get(delimiter, delimiter)
@@ -44,7 +44,7 @@ def read_delimited(data: bytes, reading: Reading, verbatim: bool) -> Table:
         data = _outside_quotes(data, re.escape(separator.encode()) + rb" +\Z", separator.encode())
 
     sample = _rows(_head(data), separator)
-    layout = find_layout(sample, reading)
+    layout = find_layout(sample, reading, expected)
     width = len(layout.names)
     enforce("columns", width, "The table has")
     start = _line_start(data, layout.data_line)
@@ -56,7 +56,7 @@ def read_delimited(data: bytes, reading: Reading, verbatim: bool) -> Table:
     commas = reading.decimal == "comma" or (
         separator != "," and any("," in cell and looks_like_number(cell) for cells in body for cell in cells)
     )
-    plain = [] if verbatim or commas else [
+    plain = [] if expected or commas else [
         c for c, column in enumerate(zip(*body, strict=True)) if any(column) and all(map(_PLAIN.fullmatch, column))
     ]  # fmt: skip
     cells, broken = _parse(pa.py_buffer(data).slice(start), separator, width, plain)
@@ -176,7 +176,7 @@ def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[l
 
 def _number_lines(
     cells: list[Cells], broken: dict[int, str], layout: Layout, separator: str, line_count: int
-) -> tuple[Ints, dict[int, str]]:
+) -> tuple[Ints, dict[int, tuple[str, str]]]:
     """Each row's line, allowing for line breaks inside quotes, and the lines that were set aside."""
     records = len(cells[0]) + len(broken)
     kept = np.delete(np.arange(records), list(broken))
@@ -200,7 +200,7 @@ def _number_lines(
         )
     reason = f"without exactly {len(cells)} fields"
     blank = f" \t\r\n`\x1a{separator}"
-    return lines[kept], {int(lines[place]): reason for place, text in broken.items() if text.strip(blank)}
+    return lines[kept], {int(lines[place]): (reason, text) for place, text in broken.items() if text.strip(blank)}
 
 
 def _holds_rows(text: str, separator: str, width: int) -> bool:

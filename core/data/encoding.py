@@ -61,13 +61,6 @@ class Encoder:
                     names[slot] = f"{name} = {level or '(blank)'}"
         return names
 
-    def columns_of(self, feature: int) -> Ints:
-        """The encoded columns that come from one feature."""
-        if feature < len(self.mean):
-            return np.array([feature])
-        slots = self.slots[feature - len(self.mean)]
-        return np.unique(slots[slots >= 0])
-
 
 def _slots(counts: Ints) -> Ints:
     kept = counts > 0

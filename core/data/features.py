@@ -11,7 +11,7 @@ from ..errors import InputError, counted, listed, quoted
 from ..notices import Notice
 from .columns import Column, Columns
 from .spelling import BLANK, match
-from .table import Table
+from .table import Table, is_blank
 
 
 class Schema(Struct, frozen=True):
@@ -83,9 +83,11 @@ def stray_notices(columns: list[Column]) -> list[Notice]:
 def locate(table: Table, schema: Schema, wanted: list[str], target: str) -> dict[str, str]:
     """The table's name for each wanted column: by name, or by position where neither had a header."""
     if table.headerless and schema.positions:
-        for layout in (schema.positions, [name for name in schema.positions if name != target]):
-            if len(layout) == len(table.names) and set(wanted) <= set(layout):
-                return dict(zip(layout, table.names, strict=True))
+        filled = [name for name, cells in zip(table.names, table.cells, strict=True) if not is_blank(cells)]
+        for names in (table.names, filled):
+            for layout in (schema.positions, [name for name in schema.positions if name != target]):
+                if len(layout) == len(names) and set(wanted) <= set(layout):
+                    return dict(zip(layout, names, strict=True))
         raise InputError(
             f"Neither file has a header, and this one has {len(table.names)} columns where the training file "
             f"had {len(schema.positions)}; give the same columns in the same order."

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..experiment import Reading
 from .dates import looks_like_date
 from .numerals import looks_like_number
-from .spelling import MISSING_NUMBER_MARKS, label_key
+from .spelling import MISSING_NUMBER_MARKS, label_key, name_key
 from .table import unique_names
 
 Row = tuple[int, list[str]]  # its first line, and its fields
@@ -25,7 +25,19 @@ class Layout:
     data_line: int
 
 
-def find_layout(rows: list[Row], reading: Reading) -> Layout:
+@dataclass(frozen=True)
+class Expected:
+    """What a file to be scored should look like, since its few rows may be too little to guess from."""
+
+    names: list[str] | None  # None: the training file had no header
+
+    def header(self, top: list[Row]) -> Row | None:
+        wanted = set(map(name_key, self.names or []))
+        best = max(top, key=lambda row: len(wanted & set(map(name_key, row[1]))))
+        return best if len(wanted & set(map(name_key, best[1]))) > len(wanted) / 2 else None
+
+
+def find_layout(rows: list[Row], reading: Reading, expected: Expected | None) -> Layout:
     """Read the layout from a file's first rows."""
     filled = [(line, [cell.strip() for cell in cells]) for line, cells in rows if any(map(str.strip, cells))]
     if not filled:
@@ -35,13 +47,18 @@ def find_layout(rows: list[Row], reading: Reading) -> Layout:
     width = Counter(map(len, reversed(body))).most_common(1)[0][0]
 
     header, first = _guess(filled, width) if len(filled) > 1 else (filled[0], filled[0][0] + 1)
-    if reading.header_line == 0:
+    chosen = reading.header_line
+    if expected and chosen is None:
+        known = expected.header(filled[:TOP_ROWS])
+        numbers = header and expected.names is None and any(map(_quantity, header[1]))
+        chosen = known[0] if known else 0 if numbers or (expected.names is None and len(filled) < 20) else None
+    if chosen == 0:
         header, first = None, header[0] if header else first
-    elif reading.header_line and (not header or header[0] != reading.header_line):
-        header = next((row for row in filled if row[0] == reading.header_line), None)
+    elif chosen and (not header or header[0] != chosen or (expected and len(filled) < 20)):
+        header = next((row for row in filled if row[0] == chosen), None)
         if not header:
-            raise InputError(f"Line {reading.header_line} has no column names; choose another header line.")
-        first = next((line for line, _ in filled if line > header[0]), header[0] + 1)
+            raise InputError(f"Line {chosen} has no column names; choose another header line.")
+        first = chosen + 1
     first = reading.data_line or first
     if header and first <= header[0]:
         raise InputError(f"The data cannot start above the header on line {header[0]}; choose a later line.")

@@ -15,8 +15,9 @@ from ..errors import InputError, quoted
 from ..experiment import Reading
 from ..limits import enforce, enforce_shape
 from .delimited import read_delimited
+from .layout import Expected
 from .spelling import label_key
-from .table import Cells, Table, unique_names
+from .table import Cells, Table, equals, is_blank, unique_names
 
 Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 
@@ -35,32 +36,33 @@ def load(data: Input) -> bytes | pd.DataFrame:
         raise InputError(f"{quoted(data, 200)} cannot be opened ({error.strerror}); check the path.") from None
 
 
-def read_table(data: Input, reading: Reading | None = None, verbatim: bool = False) -> Table:
-    """With `verbatim`, a text file's cells all stay text, as they were typed."""
+def read_table(data: Input, reading: Reading | None = None, expected: Expected | None = None) -> Table:
+    """`expected` marks a file to be scored, whose cells stay text so that they come out as they were typed."""
     data, reading = load(data), reading or Reading()
     if isinstance(data, pd.DataFrame):
         table = _from_frame(data, reading)
     else:
         enforce("bytes", len(data), "The file has")
-        table = _tidied(_from_bytes(data, reading, verbatim))
+        table = _from_bytes(data, reading, expected)
+        table = table if table.format == "Parquet" else _tidied(table, keep_columns=bool(expected and table.headerless))
     if not len(table):
         aside = f" ({table.notices[0].text.rstrip('.')})" if table.notices else ""
         raise InputError(f"The table has no rows of data{aside}; use a file with rows under its header.")
     return table
 
 
-def _from_bytes(data: bytes, reading: Reading, verbatim: bool) -> Table:
+def _from_bytes(data: bytes, reading: Reading, expected: Expected | None) -> Table:
     if not data.strip():
         raise InputError("The file is empty; save the table again, with its rows.")
     if data.startswith(b"PK\x03\x04"):
         from .workbook import read_workbook
 
-        return read_workbook(data, reading)
+        return read_workbook(data, reading, expected)
     if data.startswith(b"PAR1"):
         return _from_parquet(data, reading)
     if data.lstrip()[:9].lower().startswith((b"%pdf", b"<?xml", b"<!doctype", b"<html", b'{"', b"[{", b"{\n", b"[\n")):
         raise InputError("This is a document (PDF, HTML, XML or JSON), not a table; export it as CSV or xlsx.")
-    return read_delimited(data, reading, verbatim)
+    return read_delimited(data, reading, expected)
 
 
 def _from_parquet(data: bytes, reading: Reading) -> Table:
@@ -110,36 +112,25 @@ def _from_frame(frame: pd.DataFrame, reading: Reading) -> Table:
     return Table(names, cells, np.arange(1, len(frame) + 1), reading, "DataFrame")
 
 
-def _tidied(table: Table) -> Table:
+def _tidied(table: Table, keep_columns: bool) -> Table:
     """Without empty rows, repeats of the header, a closing row of totals, or unnamed empty columns."""
     everything = np.arange(len(table))
     empty = _where_all(table, everything, [""] * len(table.names))
     repeats = everything[:0] if table.headerless else _where_all(table, everything, table.names)
-    aside = table.set_aside | dict.fromkeys(table.lines[repeats].tolist(), "repeating the header")
+    aside = table.set_aside | dict.fromkeys(table.lines[repeats].tolist(), ("repeating the header", ", ".join(table.names)))
     rows = np.delete(everything, np.concatenate([empty, repeats]))
     if len(rows) > 2 and _is_total(table, rows):
-        aside[int(table.lines[rows[-1]])] = "of totals"
+        aside[int(table.lines[rows[-1]])] = ("of totals", ", ".join(str(cells[int(rows[-1])]) for cells in table.cells))
         rows = rows[:-1]
     cells = table.cells if len(rows) == len(table) else [column.take(rows) for column in table.cells]
     table = replace(table, cells=cells, lines=table.lines[rows], set_aside=aside)
-    unnamed = [c for c, name in enumerate(table.names) if name == f"column_{c + 1}"]
-    used = [c for c in range(len(cells)) if c not in unnamed or not _blank(cells[c])] if unnamed else range(len(cells))
+    used = [c for c, name in enumerate(table.names) if keep_columns or name != f"column_{c + 1}" or not is_blank(cells[c])]
     return replace(table, names=[table.names[c] for c in used], cells=[cells[c] for c in used])
-
-
-def _equals(cells: Cells, text: str) -> np.ndarray:
-    if isinstance(cells, np.ndarray):
-        return np.isnan(cells) & (not text)
-    return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), text).to_numpy(zero_copy_only=False))
-
-
-def _blank(cells: Cells) -> bool:
-    return bool(_equals(cells[:50], "").all() and _equals(cells, "").all())
 
 
 def _where_all(table: Table, rows: Ints, texts: list[str]) -> Ints:
     for cells, text in zip(table.cells, texts, strict=True):
-        rows = rows[_equals(cells if len(rows) == len(table) else cells.take(rows), text)]
+        rows = rows[equals(cells if len(rows) == len(table) else cells.take(rows), text)]
         if not len(rows):
             break
     return rows
@@ -149,6 +140,6 @@ def _is_total(table: Table, rows: Ints) -> bool:
     for cells in table.cells[:3]:
         if not isinstance(cells, np.ndarray):
             word = cells[int(rows[-1])].as_py().strip()
-            if label_key(word).rstrip(":") in _TOTALS and _equals(cells, word).sum() == 1:
+            if label_key(word).rstrip(":") in _TOTALS and equals(cells, word).sum() == 1:
                 return True
     return False

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, counted, listed, quoted
@@ -25,7 +26,7 @@ class Table:
     reading: Reading = field(default_factory=Reading)  # how it was read, guesses included
     format: str = "table"
     sheets: tuple[str, ...] = ()
-    set_aside: dict[int, str] = field(default_factory=dict)  # line: why it is not a row
+    set_aside: dict[int, tuple[str, str]] = field(default_factory=dict)  # line: why, and its text
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -37,7 +38,7 @@ class Table:
     @property
     def notices(self) -> list[Notice]:
         by_reason: dict[str, list[int]] = {}
-        for line, reason in sorted(self.set_aside.items()):
+        for line, (reason, _) in sorted(self.set_aside.items()):
             by_reason.setdefault(reason, []).append(line)
         return [
             Notice("skipped_rows", f"Set aside {counted(len(lines), 'row')} {reason}: line {listed(lines, 10)}.")
@@ -63,6 +64,16 @@ class Table:
         if isinstance(cells, np.ndarray):
             cells = pa.array(cells, from_pandas=True).cast(pa.string())
         return cells.fill_null("")
+
+
+def equals(cells: Cells, text: str) -> np.ndarray:
+    if isinstance(cells, np.ndarray):
+        return np.isnan(cells) & (not text)
+    return np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), text).to_numpy(zero_copy_only=False))
+
+
+def is_blank(cells: Cells) -> bool:
+    return bool(equals(cells[:50], "").all() and equals(cells, "").all())
 
 
 def unique_names(names: list[str]) -> list[str]:

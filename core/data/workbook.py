@@ -15,13 +15,13 @@ from ..errors import InputError, listed, quoted
 from ..experiment import Reading
 from ..limits import enforce, enforce_shape
 from .delimited import SAMPLE_ROWS
-from .layout import find_layout
+from .layout import Expected, find_layout
 from .table import Cells, Table
 
 _CELL_COLUMN = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 
 
-def read_workbook(data: bytes, reading: Reading) -> Table:
+def read_workbook(data: bytes, reading: Reading, expected: Expected | None) -> Table:
     try:
         _check_size(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -40,7 +40,7 @@ def read_workbook(data: bytes, reading: Reading) -> Table:
         ) from None
 
     sample = [(top + position, [_text(cell) for cell in row]) for position, row in enumerate(rows[:SAMPLE_ROWS])]
-    layout = find_layout(sample, reading)
+    layout = find_layout(sample, reading, expected)
     body = rows[max(layout.data_line - top, 0) :]
     cells = [_column([row[c] for row in body]) for c in range(len(layout.names))]
     guessed = replace(reading, sheet=name, header_line=layout.header_line, data_line=layout.data_line)

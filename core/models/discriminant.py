@@ -41,6 +41,15 @@ class Quadratic(Rule):
         return contrast(scores)
 
 
+@dataclass(frozen=True)
+class SpanProjection(Linear):
+    """Coordinates in the span of wide training rows, whose axes are those rows, lightly mixed."""
+
+    @property
+    def holds_rows(self) -> bool:
+        return True
+
+
 class Gaussians:
     """Class means and the pooled covariance, in coordinates where units and redundant columns are gone."""
 
@@ -173,7 +182,7 @@ class QDA(_Discriminant):
         if classes.span:
             # Outside the span all classes look alike, so that part cancels from Bayes' rule.
             rank = classes.span.train.X.width
-            rule = Chain(Linear(classes.span.lift(np.eye(rank, rank + 1))), rule)
+            rule = Chain(SpanProjection(classes.span.lift(np.eye(rank, rank + 1))), rule)
         forced = sum(amount != (self.shrinkage or 0) for amount in amounts)
         note = (
             f"The covariance of {forced} of {train.classes} classes was ill-conditioned, "

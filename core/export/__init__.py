@@ -1,0 +1,1 @@
+"""What users take away: a model file, CSV tables and a script."""

@@ -1,0 +1,38 @@
+"""Dataclasses of arrays and rules, to and from the values that JSON can hold."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any, get_origin, get_type_hints
+
+import msgspec
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..models.rules import Rule
+
+
+def to_plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return {"shape": value.shape, "values": value.ravel().tolist()}
+    if isinstance(value, list):
+        return [to_plain(item) for item in value]
+    if is_dataclass(value):
+        kind = {"rule": type(value).__name__} if isinstance(value, Rule) else {}
+        return kind | {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
+    return value.item() if isinstance(value, np.generic) else msgspec.to_builtins(value)
+
+
+def _rule_types(base: type = Rule) -> dict[str, type]:
+    found = {kind.__name__: kind for kind in base.__subclasses__()}
+    return found | {name: kind for child in found.values() for name, kind in _rule_types(child).items()}
+
+
+def from_plain(plain: Any, kind: Any) -> Any:
+    if kind in (Floats, Ints):
+        return np.array(plain["values"], np.float64 if kind == Floats else np.int64).reshape(plain["shape"])
+    if get_origin(kind) is list:
+        return [from_plain(item, kind.__args__[0]) for item in plain]
+    kind = _rule_types()[plain["rule"]] if kind is Rule else kind
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return kind(**{field.name: from_plain(plain[field.name], hints[field.name]) for field in fields(kind)})
+    return msgspec.convert(plain, kind)

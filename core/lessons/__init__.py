@@ -1,0 +1,1 @@
+"""The experiments behind the teaching pages. Each runs the real models and returns tidy tables."""

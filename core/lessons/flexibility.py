@@ -1,0 +1,80 @@
+"""Error as one thing grows: the penalty, the polynomial degree, a model's setting, or the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import geometric
+from ..errors import InputError
+from ..execution import run_all
+from ..experiment import Entry
+from ..models.rules import Linear
+from ..models.training import TrainingSet
+from .study import Study, error_rate, subsample
+from .training import MOST_UNKNOWNS, affordable
+
+SHOWN_WEIGHTS = 8
+SCORED_ROWS = 4_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    entry: Entry
+    rows: int | None = None
+    seed: int = 0
+
+
+def _attempt(shared: tuple[TrainingSet, TrainingSet], trial: Trial) -> tuple[float, float, Any]:
+    """Training error, held-out error, and the weights of a linear model."""
+    train, test = shared
+    train = subsample(train, trial.rows, trial.seed) if trial.rows else train
+    rule = trial.entry.kind.build(trial.entry.params, trial.seed).learn(train).rule
+    seen = subsample(train, SCORED_ROWS, 0) if trial.entry.id == "knn" else train
+    return error_rate(rule, seen), error_rate(rule, test), rule.weights if isinstance(rule, Linear) else None
+
+
+def _run(study: Study, train: TrainingSet, trials: list[Trial]) -> pd.DataFrame:
+    shared = (train, subsample(study.test, SCORED_ROWS, 0))
+    results = run_all(_attempt, shared, trials, train.X.dense.size + train.X.hot.size)
+    return pd.DataFrame(results, columns=["training", "held-out", "weights"])
+
+
+def _long(study: Study, table: pd.DataFrame) -> pd.DataFrame:
+    return table.melt("x", ["training", "held-out"] if study.held_out else ["training"], "series", "y")
+
+
+def setting_curve(study: Study, entry: Entry, name: str, values: Sequence[float]) -> pd.DataFrame:
+    trials = [Trial(Entry(entry.id, entry.params | {name: value})) for value in values]
+    return _long(study, _run(study, study.train, trials).assign(x=values))
+
+
+def penalty_path(study: Study, penalty: str) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """Logistic regression's weights and errors as `l1` or `l2` grows, and the rows used."""
+    train = affordable(study)
+    if penalty == "l1" and train.outputs * train.X.width > 2 * MOST_UNKNOWNS:
+        raise InputError("There are too many weights for an L1 path; choose two classes, fewer columns or L2.")
+    strengths = len(train) * (np.geomspace(3e-4, 0.6, 14) if penalty == "l1" else np.geomspace(1e-4, 100, 14))
+    table = _run(study, train, [Trial(Entry("logistic", {"l2": 0.0, penalty: float(s)})) for s in strengths]).assign(x=strengths)
+    weights = np.array([found[-1, :-1] for found in table["weights"]])
+    shown = np.argsort(-np.abs(weights).sum(axis=0), kind="stable")[:SHOWN_WEIGHTS]
+    paths = pd.concat(pd.DataFrame({"x": strengths, "y": weights[:, j], "series": study.columns[j]}) for j in shown)
+    return paths, _long(study, table), len(train)
+
+
+def learning_curves(study: Study, entries: dict[str, Entry]) -> pd.DataFrame:
+    """Mean errors over random subsets of the training rows: series, rows, training, held-out."""
+    n = len(study.train)
+    sizes = geometric(min(3 * study.train.classes + 2, n), n, 9).tolist()
+    work = study.train.X.width * study.train.outputs + 20
+    trials = [
+        (name, Trial(entry, size, seed))
+        for name, entry in entries.items()
+        for size in sizes
+        for seed in range(1 if size == n else int(np.clip(40_000 // (size * work), 1, 12)))
+    ]
+    table = _run(study, study.train, [trial for _, trial in trials])
+    table = table.assign(series=[name for name, _ in trials], rows=[trial.rows or n for _, trial in trials])
+    return table.groupby(["series", "rows"], sort=False)[["training", "held-out"]].mean().reset_index()

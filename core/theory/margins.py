@@ -1,0 +1,69 @@
+"""Separability, and how many mistakes the perceptron can make. Rows are taken as (x, 1) throughout."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..models.training import TrainingSet
+
+
+def signed_rows(train: TrainingSet) -> Floats:
+    return np.column_stack([train.X.full(), np.ones(len(train))]) * train.signs[:, None]
+
+
+def is_separable(train: TrainingSet) -> bool:
+    """Whether some hyperplane has every row on its own side, settled by a linear program."""
+    from scipy.optimize import linprog  # slow to import
+
+    values = train.X.full()
+    values = (values - values.mean(axis=0)) / np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
+    rows = np.column_stack([values, np.ones(len(values))]) * train.signs[:, None]
+    # If some rows cannot be separated, none can; so start with a few, and add those that a solution gets wrong.
+    chosen = np.arange(min(len(rows), 4 * rows.shape[1] + 50))
+    while True:
+        solution = linprog(np.zeros(rows.shape[1]), -rows[chosen], -np.ones(len(chosen)), bounds=(None, None))
+        if solution.x is None:
+            return False
+        reached = rows @ solution.x
+        wrong = np.setdiff1d(np.flatnonzero(reached <= 0), chosen)
+        if not len(wrong):
+            return bool((reached > 0).all())
+        chosen = np.concatenate([chosen, wrong[np.argsort(reached[wrong])[: len(chosen)]]])
+
+
+@dataclass(frozen=True)
+class MistakeBound:
+    radius: float  # R
+    margin: float  # γ
+    shortfall: float = 0  # D
+
+    @property
+    def mistakes(self) -> float:
+        return ((self.radius + self.shortfall) / self.margin) ** 2 if self.margin > 0 else np.inf
+
+
+def novikoff(train: TrainingSet) -> MistakeBound:
+    """For separable rows, with the best margin: the least ‖u‖ with every y·u·(x, 1) ≥ 1."""
+    from scipy.optimize import nnls
+
+    rows = signed_rows(train)
+    radius = float(np.linalg.norm(rows, axis=1).max())
+    # Lawson and Hanson's reduction of that problem to non-negative least squares.
+    system = np.vstack([rows.T / radius, np.ones(len(rows))])
+    mixture = nnls(system, np.eye(len(system))[-1], maxiter=30 * len(rows))[0]
+    direction = rows.T @ mixture
+    # Measured rather than taken from the solver, so the bound holds even if the solver falls short.
+    return MistakeBound(radius, float((rows @ direction).min() / (np.linalg.norm(direction) or 1)))
+
+
+def freund_schapire(train: TrainingSet, weights: Floats) -> MistakeBound:
+    """For one pass over any rows. It holds for every direction and γ; this takes the best γ for `weights`."""
+    rows = signed_rows(train)
+    radius = float(np.linalg.norm(rows, axis=1).max())
+    reached = rows @ weights / (np.linalg.norm(weights) or 1)
+    bounds = (
+        MistakeBound(radius, float(margin), float(np.linalg.norm(np.maximum(margin - reached, 0))))
+        for margin in radius * np.geomspace(1e-3, 1, 60)
+    )
+    return min(bounds, key=lambda bound: bound.mistakes)
