@@ -49,12 +49,16 @@ def compare(
     """
     kind = split or ("holdout" if holdout else "time" if time else "group" if group else "folds")
     if (time and kind != "time") or (group and kind == "time") or (test is not None and kind != "folds"):
-        raise InputError("Those ways of splitting exclude each other; choose one of test, time, or group and holdout.")
+        raise InputError(
+            "Those ways of splitting exclude each other; choose one of test, time, or group and holdout."
+        )
     files, uploads = {}, []
     for given in (data, test):
         if given is not None:
             contents = load(given)
-            upload = describe_upload(Path(given).name if isinstance(given, str | PathLike) else "table", contents)
+            upload = describe_upload(
+                Path(given).name if isinstance(given, str | PathLike) else "table", contents
+            )
             files[upload.sha256] = contents
             uploads.append(msgspec.to_builtins(upload))
             del contents
@@ -74,7 +78,12 @@ def compare(
         },
         "models": _entries(_sequence(DEFAULT_MODELS if models is None else models), params or {}),
         "protocol": {
-            "split": {"kind": kind, "folds": folds, "repeats": repeats, "holdout": 0.25 if holdout is None else holdout},
+            "split": {
+                "kind": kind,
+                "folds": folds,
+                "repeats": repeats,
+                "holdout": 0.25 if holdout is None else holdout,
+            },
             "seed": seed,
             "positive": None if positive is None else str(positive),
             "metric": metric,
@@ -107,7 +116,9 @@ def _plain(value: object) -> object:
 def _entries(ids: list[str], params: Mapping[str, Mapping[str, Any]]) -> list[dict[str, Any]]:
     keys = model_keys(ids)
     if strays := [quoted(key) for key in params if key not in keys]:
-        raise InputError(f"There are settings for {listed(strays)}, which is not among the models; add it or drop them.")
+        raise InputError(
+            f"There are settings for {listed(strays)}, which is not among the models; add it or drop them."
+        )
     if not all(isinstance(values, Mapping) for values in params.values()):
         raise InputError('Each model\'s settings must be a mapping, as in {"knn": {"k": 1}}.')
     return [

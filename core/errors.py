@@ -7,9 +7,14 @@ class InputError(ValueError):
     """The data or a setting cannot be used. The message names the cause and what to do."""
 
 
+def printable(text: str) -> str:
+    """Without line breaks, or the control characters that a terminal would act on."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(text: object, longest: int = 60) -> str:
     """A user's text on one line, in quotes."""
-    line = "".join(c if c.isprintable() else " " for c in str(text)[: longest + 1])
+    line = printable(str(text)[: longest + 1])
     return f"“{line[:longest]}{'…' if len(line) > longest else ''}”"
 
 

@@ -67,7 +67,9 @@ class _Estimator(ClassifierMixin, BaseEstimator, Model):  # type: ignore[misc]
 
 
 class _ProbabilisticEstimator(_Estimator):
-    @available_if(lambda self: self.rule_.probabilistic if hasattr(self, "rule_") else self.multiclass != "ovo")  # type: ignore[untyped-decorator]
+    @available_if(
+        lambda self: self.rule_.probabilistic if hasattr(self, "rule_") else self.multiclass != "ovo"
+    )  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         return probabilities(self._scores(X)).T
 

@@ -32,8 +32,9 @@ class Watcher:
     progress = 0.0
     partial: Any = None
 
-    def abandoned(self) -> bool:
-        return False
+    def may_continue(self) -> bool:
+        """False if the work was abandoned. It may block, to give other work a turn."""
+        return True
 
 
 WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
@@ -42,7 +43,7 @@ WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 def checkpoint(progress: float | None = None, partial: Any = None) -> None:
     """Stop here if the work was abandoned; otherwise publish how far it is."""
     if watcher := WATCHER.get():
-        if watcher.abandoned():
+        if not watcher.may_continue():
             raise Cancelled
         watcher.progress = watcher.progress if progress is None else progress
         watcher.partial = watcher.partial if partial is None else partial

@@ -11,7 +11,7 @@ from .errors import InputError
 from .models.registry import DEFAULT_MODELS, Kind, kind_of
 
 T = TypeVar("T")
-ColumnType = Literal["number", "category", "date", "ignore"]
+ColumnType = Literal["number", "category", "date", "use", "ignore"]  # use: as whatever it looks like
 Action = Literal["missing_target", "rare_class", "merged_labels", "duplicate_rows"]
 SplitKind = Literal["folds", "holdout", "group", "time"]
 Metric = Literal[

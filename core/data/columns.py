@@ -51,7 +51,9 @@ class Column:
             texts = pa.array([BLANK if v != v else repr(v).removesuffix(".0") for v in values.tolist()])
         else:
             cells = self._cells
-            encoded = (cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells).dictionary_encode()
+            encoded = (
+                cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+            ).dictionary_encode()
             codes, texts = encoded.indices.to_numpy(), encoded.dictionary
         return codes, texts, np.bincount(codes, minlength=len(texts))
 
@@ -139,7 +141,9 @@ class Column:
         for spelling, label in zip(spellings, labels, strict=True):
             variants.setdefault(label, []).append(spelling)
         merged = {
-            label: sorted(set(found) - {label}) for label, found in variants.items() if label and len(found) > 1
+            label: sorted(set(found) - {label})
+            for label, found in variants.items()
+            if label and len(found) > 1
         }
         return Categories(np.array([place[label] for label in labels], np.int32)[codes], levels, merged)
 
@@ -221,7 +225,11 @@ class Columns:
         marks = {c.numerals.evidence for c in self.by_name.values() if c.numerals and c.numeric} - {None}
         if not marks and self.table.format == "text":
             plain = (cells[:HEAD] for cells in self.table.cells if isinstance(cells, np.ndarray))
-            return "point" if any((np.nan_to_num(head, posinf=0, neginf=0) % 1).any() for head in plain) else None
+            return (
+                "point"
+                if any((np.nan_to_num(head, posinf=0, neginf=0) % 1).any() for head in plain)
+                else None
+            )
         return marks.pop() if len(marks) == 1 else None
 
     @once

@@ -69,11 +69,18 @@ class Dataset:
     def take(self, rows: Ints) -> "Dataset":
         by_row = {name: getattr(self, name) for name in ("y", "lines", "copies", "groups", "times")}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
-        return replace(self, features=self.features.take(rows), test_rows=int((rows >= self.training_rows).sum()), **taken)
+        return replace(
+            self,
+            features=self.features.take(rows),
+            test_rows=int((rows >= self.training_rows).sum()),
+            **taken,
+        )
 
     def without(self, names: list[str]) -> "Dataset":
         kept = [name for name in self.columns if name not in names]
-        return replace(self, key=f"{self.key} without {names}", features=self.features.only(kept), columns=kept)
+        return replace(
+            self, key=f"{self.key} without {names}", features=self.features.only(kept), columns=kept
+        )
 
 
 def build_dataset(table: Table, data: Data, test: Table | None = None) -> Dataset:
@@ -148,7 +155,9 @@ def _with_test_rows(dataset: Dataset, test: Table) -> Dataset:
     places = match([level or NO_LABEL for level in found.levels], dataset.classes)
     y = np.array([-1 if place is None else place for place in places])[found.codes]
     rows = np.flatnonzero(y >= 0)
-    unknown = listed(quoted(level or NO_LABEL) for level, p in zip(found.levels, places, strict=True) if p is None)
+    unknown = listed(
+        quoted(level or NO_LABEL) for level, p in zip(found.levels, places, strict=True) if p is None
+    )
     if len(rows) < len(y) / 2:
         raise InputError(
             f"The test file's labels ({unknown}) are not the training file's "
@@ -160,7 +169,9 @@ def _with_test_rows(dataset: Dataset, test: Table) -> Dataset:
         notices.append(Notice("unknown_labels", text))
     notices = [Notice(n.code, f"Test file: {n.text}") for n in [*test.notices, *notices]]
     both = Features(
-        schema, np.vstack([dataset.features.numbers, features.numbers]), np.vstack([dataset.features.codes, features.codes])
+        schema,
+        np.vstack([dataset.features.numbers, features.numbers]),
+        np.vstack([dataset.features.codes, features.codes]),
     )
     return replace(
         dataset, features=both, y=np.concatenate([dataset.y, y[rows]]), test_rows=len(rows), groups=None, times=None,

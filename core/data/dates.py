@@ -43,6 +43,8 @@ def days(texts: Sequence[str], order: str | None) -> Floats:
     dated = dated.str.replace(r"[年月]", "-", regex=True).str.replace("日", "")
     moments = pd.to_datetime(dated, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
     rest = moments.isna() & dated.notna()
-    written = pd.to_datetime(dated[rest], format="mixed", dayfirst=order == "day_first", errors="coerce", utc=True)
+    written = pd.to_datetime(
+        dated[rest], format="mixed", dayfirst=order == "day_first", errors="coerce", utc=True
+    )
     moments[rest] = written.dt.as_unit("us")
     return np.asarray((moments - pd.Timestamp(0, tz="UTC").as_unit("us")) / pd.Timedelta(days=1), np.float64)

@@ -39,7 +39,10 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
     if len(separator.encode()) != 1 or separator in '"\r\n\0':
         raise InputError(f"{quoted(delimiter)} cannot be a delimiter; give one character, tab or spaces.")
     if separator == " ":
-        data, separator = _outside_quotes(re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r|$)", b"", data), rb"[ \t]+", b"\t"), "\t"
+        data, separator = (
+            _outside_quotes(re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r|$)", b"", data), rb"[ \t]+", b"\t"),
+            "\t",
+        )
     elif f'{separator} "' in _head(data):
         data = _outside_quotes(data, re.escape(separator.encode()) + rb" +\Z", separator.encode())
 
@@ -62,7 +65,11 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
     cells, broken = _parse(pa.py_buffer(data).slice(start), separator, width, plain)
     lines, set_aside = _number_lines(cells, broken, layout, separator, line_count)
     guessed = replace(
-        reading, encoding=encoding, delimiter=delimiter, header_line=layout.header_line, data_line=layout.data_line
+        reading,
+        encoding=encoding,
+        delimiter=delimiter,
+        header_line=layout.header_line,
+        data_line=layout.data_line,
     )
     return Table(layout.names, cells, lines, guessed, "text", set_aside=set_aside)
 
@@ -77,9 +84,13 @@ def _as_utf8(data: bytes, chosen: str | None) -> tuple[str, bytes]:
             "file, or set the encoding if it is text."
         )
     try:
-        return encoding, data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        return encoding, data if encoding == "ascii" and data.isascii() else data.decode(
+            encoding
+        ).encode().removeprefix(codecs.BOM_UTF8)
     except (ValueError, LookupError):
-        raise InputError(f"The file cannot be read as {quoted(encoding)} text; set another encoding.") from None
+        raise InputError(
+            f"The file cannot be read as {quoted(encoding)} text; set another encoding."
+        ) from None
 
 
 def _head(data: bytes) -> str:
@@ -132,7 +143,11 @@ def _outside_quotes(data: bytes, pattern: bytes, replacement: bytes) -> bytes:
 
 def _line_start(data: bytes, line: int) -> int:
     ends = _LINE_END.finditer(data)
-    return next((end.end() for passed, end in enumerate(ends, 2) if passed == line), len(data)) if line > 1 else 0
+    return (
+        next((end.end() for passed, end in enumerate(ends, 2) if passed == line), len(data))
+        if line > 1
+        else 0
+    )
 
 
 def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[list[Cells], dict[int, str]]:
@@ -148,7 +163,9 @@ def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[l
         types = dict.fromkeys(names, pa.string()) | {names[c]: pa.float64() for c in plain if not careful}
         return arrow_csv.read_csv(
             pa.BufferReader(buffer),
-            arrow_csv.ReadOptions(column_names=names, use_threads=not careful, block_size=max(2**22, 4000 * width)),
+            arrow_csv.ReadOptions(
+                column_names=names, use_threads=not careful, block_size=max(2**22, 4000 * width)
+            ),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -166,7 +183,9 @@ def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[l
         try:
             columns = attempt(careful=True).columns
         except pa.ArrowInvalid:
-            raise InputError("The file has a quotation mark that never closes; fix it and save again.") from None
+            raise InputError(
+                "The file has a quotation mark that never closes; fix it and save again."
+            ) from None
     for c, column in enumerate(columns):  # one at a time, so that the table is never held twice
         columns[c] = column.to_numpy() if column.type == pa.float64() else column
         del column
@@ -185,7 +204,11 @@ def _number_lines(
     if records < line_count:
         for place, text in broken.items():
             spans[place] += text.rstrip("\r\n").count("\n")
-        swallowing = [place for place in broken if spans[place] > 1 and _holds_rows(broken[place], separator, len(cells))]
+        swallowing = [
+            place
+            for place in broken
+            if spans[place] > 1 and _holds_rows(broken[place], separator, len(cells))
+        ]
         for column in cells:
             if not isinstance(column, np.ndarray) and pc.any(pc.match_substring(column, "\n")).as_py():
                 breaks = pc.count_substring(column, "\n").to_numpy()
@@ -200,7 +223,9 @@ def _number_lines(
         )
     reason = f"without exactly {len(cells)} fields"
     blank = f" \t\r\n`\x1a{separator}"
-    return lines[kept], {int(lines[place]): (reason, text) for place, text in broken.items() if text.strip(blank)}
+    return lines[kept], {
+        int(lines[place]): (reason, text) for place, text in broken.items() if text.strip(blank)
+    }
 
 
 def _holds_rows(text: str, separator: str, width: int) -> bool:

@@ -100,7 +100,9 @@ def _moments(numbers: Floats, rows: Ints) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _encode_numbers(numbers: Floats, rows: Ints, mean: Floats, centre: Floats, factor: Floats, out: Floats) -> None:
+def _encode_numbers(
+    numbers: Floats, rows: Ints, mean: Floats, centre: Floats, factor: Floats, out: Floats
+) -> None:
     for i in range(len(rows)):
         row = rows[i]
         for j in range(numbers.shape[1]):

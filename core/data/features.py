@@ -44,7 +44,9 @@ class Features:
         old = self.schema
         numbers = [j for j, name in enumerate(old.numbers) if name in names]
         codes = [j for j, name in enumerate(old.categories) if name in names]
-        schema = Schema([old.numbers[j] for j in numbers], {n: v for n, v in old.categories.items() if n in names})
+        schema = Schema(
+            [old.numbers[j] for j in numbers], {n: v for n, v in old.categories.items() if n in names}
+        )
         return Features(schema, self.numbers.take(numbers, 1), self.codes.take(codes, 1))
 
     def frame(self, rows: Ints, most_columns: int = 200) -> pd.DataFrame:
@@ -99,14 +101,18 @@ def locate(table: Table, schema: Schema, wanted: list[str], target: str) -> dict
     return {name: own for name, own in found.items() if own}
 
 
-def matched_features(columns: Columns, schema: Schema, own: dict[str, str], rows: Ints) -> tuple[Features, list[Notice]]:
+def matched_features(
+    columns: Columns, schema: Schema, own: dict[str, str], rows: Ints
+) -> tuple[Features, list[Notice]]:
     """Another table's features, in the terms of `schema`."""
     numbers = []
     for name in schema.numbers:
         column = columns[own[name]]
         values = column.days(schema.dates[name]) if name in schema.dates else column.numbers
         if name not in schema.dates and len(column.stray_lines) > max(len(values) / 2, 2):
-            raise InputError(f"{quoted(name)} held numbers in training but holds text here; check the column.")
+            raise InputError(
+                f"{quoted(name)} held numbers in training but holds text here; check the column."
+            )
         numbers.append(values)
     notices = stray_notices([columns[own[name]] for name in schema.numbers if name not in schema.dates])
 
@@ -120,5 +126,9 @@ def matched_features(columns: Columns, schema: Schema, own: dict[str, str], rows
             unseen[name] = count
     if unseen:
         where = listed(f"{quoted(name)} ({counted(count, 'row')})" for name, count in unseen.items())
-        notices.append(Notice("unseen_levels", f"Values that were rare or absent in training count as “other” in {where}."))
+        notices.append(
+            Notice(
+                "unseen_levels", f"Values that were rare or absent in training count as “other” in {where}."
+            )
+        )
     return Features(schema, stacked(numbers, rows, np.float64), stacked(codes, rows, np.int32)), notices

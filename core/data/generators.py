@@ -13,15 +13,23 @@ from ..errors import InputError, quoted
 from ..limits import enforce_shape
 from ..settings import Setting, checked, setting, settings_of
 
+LABELS = "ABCDEFGHIJ"
+
 
 @dataclass(frozen=True)
 class Recipe:
     rows: int = setting(300, "Rows", "", low=10, high=100_000, kind="whole")
     noise: float = setting(1.0, "Noise", "1 is the usual amount.", low=0.05, high=5)
-    imbalance: float = setting(1.0, "Imbalance", "Rows of the first class for each of the last.", low=1, high=50)
+    imbalance: float = setting(
+        1.0, "Imbalance", "Rows of the first class for each of the last.", low=1, high=50
+    )
     classes: int = setting(2, "Classes", "", low=2, high=10, kind="whole")
-    columns: int = setting(2, "Columns", "Those after the first two carry no signal.", low=2, high=50, kind="whole")
-    margin: float = setting(0.1, "Margin", "The empty band on each side of the true line.", low=0.001, high=0.5)
+    columns: int = setting(
+        2, "Columns", "Those after the first two carry no signal.", low=2, high=50, kind="whole"
+    )
+    margin: float = setting(
+        0.1, "Margin", "The empty band on each side of the true line.", low=0.001, high=0.5
+    )
     flipped: float = setting(0.1, "Flipped labels", "The share of labels that are wrong.", high=0.5)
     seed: int = setting(0, "Data seed", "Another seed draws other rows.", high=2**31 - 1, kind="whole")
 
@@ -63,7 +71,10 @@ class Mixture:
             whiten, volume = np.linalg.inv(factor).T, abs(np.linalg.det(factor)) * len(centres)
             for rows in blocks(len(points), len(centres)):
                 squared = (((points[rows] @ whiten)[:, None] - centres @ whiten) ** 2).sum(axis=2)
-                terms = [np.log(share / (volume * s**2)) - squared / (2 * s**2) for s, share in self.inflations.items()]
+                terms = [
+                    np.log(share / (volume * s**2)) - squared / (2 * s**2)
+                    for s, share in self.inflations.items()
+                ]
                 densities[k, rows] = logsumexp(np.hstack(terms), axis=1)
         return densities
 
@@ -147,7 +158,9 @@ def _xor(r: Recipe) -> Mixture:
 def _spirals(r: Recipe) -> Mixture:
     t = np.sqrt(np.linspace(0.02, 1, 100))
     angles = [3 * np.pi * t + 2 * np.pi * k / r.classes for k in range(r.classes)]
-    return _round(r, [3 * t[:, None] * np.column_stack([np.cos(a), np.sin(a)]) for a in angles], 0.3 / r.classes)
+    return _round(
+        r, [3 * t[:, None] * np.column_stack([np.cos(a), np.sin(a)]) for a in angles], 0.3 / r.classes
+    )
 
 
 @dataclass(frozen=True)
@@ -161,7 +174,10 @@ class Generator:
     def settings(self) -> dict[str, Setting]:
         offered = ["rows", *self.options.split(), "seed"]
         every = settings_of(Recipe)
-        return {name: replace(every[name], default=self.defaults.get(name, every[name].default)) for name in offered}
+        return {
+            name: replace(every[name], default=self.defaults.get(name, every[name].default))
+            for name in offered
+        }
 
     def recipe(self, params: Mapping[str, float]) -> Recipe:
         recipe = Recipe(**(self.defaults | checked(self.settings, params, self.name)))  # type: ignore[arg-type]
@@ -171,9 +187,13 @@ class Generator:
 
 _ALL = "noise imbalance classes columns"
 GENERATORS = {
-    "separable": Generator("Separable", lambda r: Slab(r.priors, r.margin, 0), "margin imbalance", {"rows": 100}),
+    "separable": Generator(
+        "Separable", lambda r: Slab(r.priors, r.margin, 0), "margin imbalance", {"rows": 100}
+    ),
     "flipped": Generator(
-        "Separable, with flipped labels", lambda r: Slab(r.priors, r.margin, r.flipped), "margin flipped imbalance"
+        "Separable, with flipped labels",
+        lambda r: Slab(r.priors, r.margin, r.flipped),
+        "margin flipped imbalance",
     ),
     "gaussians": Generator("Gaussians, shared covariance", _gaussians, _ALL),
     "correlated": Generator("Gaussians, correlated", _correlated, _ALL),
@@ -211,7 +231,7 @@ def generated_frame(name: str, params: Mapping[str, float]) -> pd.DataFrame:
     points, y = draw(generator.population(recipe), recipe.rows, recipe.columns, random)
     # Rounded, so that a link gives the same table on a machine whose last digits differ.
     frame = pd.DataFrame(points.round(6), columns=[f"x{j + 1}" for j in range(recipe.columns)])
-    return frame.assign(**{"class": np.array(list("ABCDEFGHIJ"))[y]})
+    return frame.assign(**{"class": np.array(list(LABELS))[y]})
 
 
 def _credit(recipe: Recipe, random: np.random.Generator) -> pd.DataFrame:

@@ -51,7 +51,9 @@ def find_layout(rows: list[Row], reading: Reading, expected: Expected | None) ->
     if expected and chosen is None:
         known = expected.header(filled[:TOP_ROWS])
         numbers = header and expected.names is None and any(map(_quantity, header[1]))
-        chosen = known[0] if known else 0 if numbers or (expected.names is None and len(filled) < 20) else None
+        chosen = (
+            known[0] if known else 0 if numbers or (expected.names is None and len(filled) < 20) else None
+        )
     if chosen == 0:
         header, first = None, header[0] if header else first
     elif chosen and (not header or header[0] != chosen or (expected and len(filled) < 20)):
@@ -98,7 +100,9 @@ class _Profile:
         self.numeric: list[int] = []
         self.labels: dict[int, Counter[str]] = {}
         half = JUDGED_COLUMNS // 2
-        for column in range(width) if width <= JUDGED_COLUMNS else [*range(half), *range(width - half, width)]:
+        for column in (
+            range(width) if width <= JUDGED_COLUMNS else [*range(half), *range(width - half, width)]
+        ):
             values = [cells[column] for cells in body if not _missing(cells[column])]
             late = values[min(len(values) // 2, 5) :]
             if late and sum(map(_quantity, late)) >= 0.8 * len(late):
@@ -118,13 +122,19 @@ class _Profile:
         numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
         counting = len(numbers) >= 3 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
         lone = [
-            seen[label_key(cells[c])] == 1 and sum(count < 5 for count in seen.values()) == 1 and 2 < len(seen) < 12
+            seen[label_key(cells[c])] == 1
+            and sum(count < 5 for count in seen.values()) == 1
+            and 2 < len(seen) < 12
             for c, seen in self.labels.items()
             if c < len(cells)
         ]
         return len(set(cells)) == len(cells) and (
             (counting and len(numbers) >= len(cells) - 1 and (numbers[0] == 0 or any(lone)))
-            or (bool(lone) and all(lone) and (len(cells) > 20 or not all(map(_quantity, _at(cells, self.numeric)))))
+            or (
+                bool(lone)
+                and all(lone)
+                and (len(cells) > 20 or not all(map(_quantity, _at(cells, self.numeric))))
+            )
         )
 
 

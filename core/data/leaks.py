@@ -13,7 +13,10 @@ AGREEMENT = 0.96
 
 def is_recoded_target(values: np.ndarray, y: Ints, classes: int) -> bool:
     """Whether each value goes with one class and each class with one value. NaN is passed over."""
-    if len(set(values[: 2 * classes + 2].tolist())) > classes + 1 and not np.isnan(values[: 2 * classes + 2]).any():
+    if (
+        len(set(values[: 2 * classes + 2].tolist())) > classes + 1
+        and not np.isnan(values[: 2 * classes + 2]).any()
+    ):
         return False
     known = ~np.isnan(values)
     codes, distinct = pd.factorize(values[known])
@@ -32,7 +35,9 @@ def revealing_columns(features: Features, y: Ints, classes: int) -> list[str]:
     values = np.vstack([features.numbers[rows].T, features.codes[rows].T])
     parts = blocks(len(values), len(rows))
     categorical = np.arange(len(values)) >= features.numbers.shape[1]
-    agreement = np.concatenate([_agreement(values[part], categorical[part], y[rows], classes) for part in parts])
+    agreement = np.concatenate(
+        [_agreement(values[part], categorical[part], y[rows], classes) for part in parts]
+    )
     return [name for name, share in zip(features.schema.names, agreement, strict=True) if share >= AGREEMENT]
 
 

@@ -30,7 +30,9 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
-_ANY_NUMBER = re.compile(r"[-+−–(]?\s*(?:[A-Z]{0,2}[$€£¥₹₩₽]\s*)?[-−]?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s*[%$€£¥元]?[-)]?")
+_ANY_NUMBER = re.compile(
+    r"[-+−–(]?\s*(?:[A-Z]{0,2}[$€£¥₹₩₽]\s*)?[-−]?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s*[%$€£¥元]?[-)]?"
+)
 
 
 def looks_like_number(text: str) -> bool:
@@ -53,7 +55,9 @@ class Numerals:
         text = pc.utf8_trim_whitespace(text)
         missing = _mask(pc.is_in(pc.utf8_lower(text), pa.array(sorted(MISSING_NUMBER_MARKS))))
         # Plain numbers, and words without a digit, need no rewriting.
-        odd = pc.and_(pc.match_substring_regex(text, r"[^\d.,eE-]|.-$"), pc.match_substring_regex(text, r"\pN"))
+        odd = pc.and_(
+            pc.match_substring_regex(text, r"[^\d.,eE-]|.-$"), pc.match_substring_regex(text, r"\pN")
+        )
         if pc.any(odd).as_py():
             text = pc.replace_with_mask(text, odd, _rewritten(text.filter(odd)))
         with_point, with_comma, separated = (
@@ -77,7 +81,9 @@ class Numerals:
         by_comma = self.with_comma & (~self.with_point | (decimal == "comma"))
         values = np.full(len(self.text), np.nan)
         for chosen, thousands in ((by_comma, "."), (self.with_point & ~by_comma, ",")):
-            digits = pc.replace_substring(pc.replace_substring(self.text.filter(chosen), thousands, ""), ",", ".")
+            digits = pc.replace_substring(
+                pc.replace_substring(self.text.filter(chosen), thousands, ""), ",", "."
+            )
             values[chosen] = digits.cast(pa.float64()).to_numpy()
         return values
 

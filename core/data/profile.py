@@ -23,16 +23,28 @@ def preview(table: Table) -> pd.DataFrame:
 
 def column_overview(dataset: Dataset, names: list[str], data: Data) -> pd.DataFrame:
     features, schema = dataset.features, dataset.features.schema
-    facts: dict[str, tuple[str, int | None, str]] = {dataset.target: ("target", None, f"{len(dataset.classes)} classes")}
+    facts: dict[str, tuple[str, int | None, str]] = {
+        dataset.target: ("target", None, f"{len(dataset.classes)} classes")
+    }
     facts |= {name: (f"left out: {reason}", None, "") for name, reason in dataset.excluded.items()}
     numbers = pd.DataFrame(features.numbers[: dataset.training_rows], copy=False)
-    for name, missing, low, high in zip(schema.numbers, numbers.isna().sum(), numbers.min(), numbers.max(), strict=True):
-        facts[name] = ("days since 1970" if name in schema.dates else "number", missing, f"{low:,.6g} to {high:,.6g}")
-    for codes, (name, levels) in zip(features.codes[: dataset.training_rows].T, schema.categories.items(), strict=True):
+    for name, missing, low, high in zip(
+        schema.numbers, numbers.isna().sum(), numbers.min(), numbers.max(), strict=True
+    ):
+        facts[name] = (
+            "days since 1970" if name in schema.dates else "number",
+            missing,
+            f"{low:,.6g} to {high:,.6g}",
+        )
+    for codes, (name, levels) in zip(
+        features.codes[: dataset.training_rows].T, schema.categories.items(), strict=True
+    ):
         missing = int((codes == levels.index(BLANK)).sum()) if BLANK in levels else 0
         facts[name] = ("category", missing, f"{len(levels) - (BLANK in levels):,} levels")
     rows = [(name, data.types.get(name, "automatic"), *facts[name]) for name in names]
-    return pd.DataFrame(rows, columns=["Column", "Type", "Used as", "Missing cells", "Values"]).astype({"Missing cells": "Int64"})
+    return pd.DataFrame(rows, columns=["Column", "Type", "Used as", "Missing cells", "Values"]).astype(
+        {"Missing cells": "Int64"}
+    )
 
 
 def distribution(dataset: Dataset, name: str) -> pd.DataFrame:

@@ -33,7 +33,9 @@ def load(data: Input) -> bytes | pd.DataFrame:
         enforce("bytes", Path(data).stat().st_size, "The file has")
         return Path(data).read_bytes()
     except OSError as error:
-        raise InputError(f"{quoted(data, 200)} cannot be opened ({error.strerror}); check the path.") from None
+        raise InputError(
+            f"{quoted(data, 200)} cannot be opened ({error.strerror}); check the path."
+        ) from None
 
 
 def read_table(data: Input, reading: Reading | None = None, expected: Expected | None = None) -> Table:
@@ -44,7 +46,11 @@ def read_table(data: Input, reading: Reading | None = None, expected: Expected |
     else:
         enforce("bytes", len(data), "The file has")
         table = _from_bytes(data, reading, expected)
-        table = table if table.format == "Parquet" else _tidied(table, keep_columns=bool(expected and table.headerless))
+        table = (
+            table
+            if table.format == "Parquet"
+            else _tidied(table, keep_columns=bool(expected and table.headerless))
+        )
     if not len(table):
         aside = f" ({table.notices[0].text.rstrip('.')})" if table.notices else ""
         raise InputError(f"The table has no rows of data{aside}; use a file with rows under its header.")
@@ -60,8 +66,14 @@ def _from_bytes(data: bytes, reading: Reading, expected: Expected | None) -> Tab
         return read_workbook(data, reading, expected)
     if data.startswith(b"PAR1"):
         return _from_parquet(data, reading)
-    if data.lstrip()[:9].lower().startswith((b"%pdf", b"<?xml", b"<!doctype", b"<html", b'{"', b"[{", b"{\n", b"[\n")):
-        raise InputError("This is a document (PDF, HTML, XML or JSON), not a table; export it as CSV or xlsx.")
+    if (
+        data.lstrip()[:9]
+        .lower()
+        .startswith((b"%pdf", b"<?xml", b"<!doctype", b"<html", b'{"', b"[{", b"{\n", b"[\n"))
+    ):
+        raise InputError(
+            "This is a document (PDF, HTML, XML or JSON), not a table; export it as CSV or xlsx."
+        )
     return read_delimited(data, reading, expected)
 
 
@@ -78,7 +90,11 @@ def _from_parquet(data: bytes, reading: Reading) -> Table:
         text = [field.name for field in file.schema_arrow if field.type in (pa.string(), pa.large_string())]
         columns = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=text).read()
         names = [name for name in columns.column_names if not name.startswith("__index_level_")]
-        cells = [_from_arrow(column) for name, column in zip(columns.column_names, columns.columns, strict=True) if name in names]
+        cells = [
+            _from_arrow(column)
+            for name, column in zip(columns.column_names, columns.columns, strict=True)
+            if name in names
+        ]
     except (pa.ArrowException, OSError, UnicodeError):
         raise InputError("The Parquet file is damaged; export it again.") from None
     return Table(unique_names(names), cells, np.arange(1, columns.num_rows + 1), reading, "Parquet")
@@ -87,7 +103,9 @@ def _from_parquet(data: bytes, reading: Reading) -> Table:
 def _from_arrow(column: Any) -> Cells:
     kind = column.type
     if pa.types.is_dictionary(kind) and kind.value_type in (pa.string(), pa.large_string()):
-        sizes = (pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() for part in column.chunks)
+        sizes = (
+            pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() for part in column.chunks
+        )
         enforce("unpacked_bytes", sum(size or 0 for size in sizes), "A column has")
     if pa.types.is_integer(kind) and (pc.max(pc.abs(column)).as_py() or 0) > 2**53:
         return column.cast(pa.string()).fill_null("")  # long codes would lose digits as floats
@@ -105,7 +123,9 @@ def _from_frame(frame: pd.DataFrame, reading: Reading) -> Table:
     # Thousands of columns are far quicker to take out in one block.
     block = iter(frame.loc[:, numeric].to_numpy(np.float64, na_value=np.nan).T)
     cells = [
-        next(block) if is_number else pa.chunked_array(pa.array(frame.iloc[:, c].astype("str"))).cast(pa.string()).fill_null("")
+        next(block)
+        if is_number
+        else pa.chunked_array(pa.array(frame.iloc[:, c].astype("str"))).cast(pa.string()).fill_null("")
         for c, is_number in enumerate(numeric)
     ]
     names = unique_names([str(name) for name in frame.columns])
@@ -117,14 +137,23 @@ def _tidied(table: Table, keep_columns: bool) -> Table:
     everything = np.arange(len(table))
     empty = _where_all(table, everything, [""] * len(table.names))
     repeats = everything[:0] if table.headerless else _where_all(table, everything, table.names)
-    aside = table.set_aside | dict.fromkeys(table.lines[repeats].tolist(), ("repeating the header", ", ".join(table.names)))
+    aside = table.set_aside | dict.fromkeys(
+        table.lines[repeats].tolist(), ("repeating the header", ", ".join(table.names))
+    )
     rows = np.delete(everything, np.concatenate([empty, repeats]))
     if len(rows) > 2 and _is_total(table, rows):
-        aside[int(table.lines[rows[-1]])] = ("of totals", ", ".join(str(cells[int(rows[-1])]) for cells in table.cells))
+        aside[int(table.lines[rows[-1]])] = (
+            "of totals",
+            ", ".join(str(cells[int(rows[-1])]) for cells in table.cells),
+        )
         rows = rows[:-1]
     cells = table.cells if len(rows) == len(table) else [column.take(rows) for column in table.cells]
     table = replace(table, cells=cells, lines=table.lines[rows], set_aside=aside)
-    used = [c for c, name in enumerate(table.names) if keep_columns or name != f"column_{c + 1}" or not is_blank(cells[c])]
+    used = [
+        c
+        for c, name in enumerate(table.names)
+        if keep_columns or name != f"column_{c + 1}" or not is_blank(cells[c])
+    ]
     return replace(table, names=[table.names[c] for c in used], cells=[cells[c] for c in used])
 
 

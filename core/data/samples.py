@@ -19,7 +19,9 @@ SAMPLES = {
     "iris": SampleInfo("Iris", f"R. A. Fisher, 1936. {_VIA}"),
     "wine": SampleInfo("Wine", f"Forina and others, PARVUS. {_VIA}"),
     "digits": SampleInfo("Handwritten digits", f"E. Alpaydin and C. Kaynak, 1998. {_VIA}"),
-    "three_points": SampleInfo("Li Hang's three points", "Li Hang, Statistical Learning Methods, example 2.1."),
+    "three_points": SampleInfo(
+        "Li Hang's three points", "Li Hang, Statistical Learning Methods, example 2.1."
+    ),
 }
 
 

@@ -14,19 +14,19 @@ from .target import Labels
 
 USABLE = ("number", "category", "days")
 LEFT_OUT = {
-    "identifier": ("identifier", "it names rows rather than describing them"),
-    "free text": ("free_text", "it is free text"),
-    "date": ("date", "a date often tracks how the data was collected; it can be used as a count of days"),
-    "copy of the target": ("target_copy", "it is the target under another coding"),
-    "constant": ("constant", "it never varies"),
-    "empty": ("constant", "it is empty"),
+    "identifier": ("identifier", "names or codes that identify rows rather than describe them"),
+    "free text": ("free_text", "free text"),
+    "date": ("date", "dates often track how the data was collected, but can be used as counts of days"),
+    "copy of the target": ("target_copy", "the target under another coding"),
+    "constant": ("constant", "the same in every row"),
+    "empty": ("constant", "empty in every row"),
 }
 
 
 def _role(column: Column, data: Data, chosen: set[str] | None) -> str:
     """One of USABLE, or the reason for leaving the column out."""
     name, kind = column.name, data.types.get(column.name)
-    if chosen is not None and name in chosen:
+    if kind == "use" if chosen is None else name in chosen:
         if kind in ("number", "category"):
             return kind
         return "days" if "date" in (kind, column.guess) else "number" if column.numeric else "category"
@@ -42,7 +42,9 @@ def choose_features(
 ) -> tuple[Features, dict[str, str], list[Notice]]:
     chosen = None if data.features is None else set(data.features)
     if chosen and target in chosen:
-        raise InputError(f"{quoted(target)} is the target, so it cannot be a feature too; take it off the list.")
+        raise InputError(
+            f"{quoted(target)} is the target, so it cannot be a feature too; take it off the list."
+        )
     numbers: dict[str, Floats] = {}
     categories: dict[str, Categories] = {}
     dates, excluded = {}, {}
@@ -68,7 +70,9 @@ def choose_features(
 
     if not numbers and not categories:
         why = listed(f"{quoted(name)}: {reason}" for name, reason in excluded.items())
-        raise InputError(f"No column is left to predict from ({why}); choose features or change a column's type.")
+        raise InputError(
+            f"No column is left to predict from ({why}); choose features or change a column's type."
+        )
     table = columns.table
     schema = Schema(
         list(numbers), {name: found.levels for name, found in categories.items()}, dates,
@@ -79,7 +83,9 @@ def choose_features(
         stacked(list(numbers.values()), labels.rows, np.float64),
         stacked([found.codes for found in categories.values()], labels.rows, np.int32),
     )
-    notices = _exclusion_notices(excluded) + stray_notices([columns[name] for name in numbers if name not in dates])
+    notices = _exclusion_notices(excluded) + stray_notices(
+        [columns[name] for name in numbers if name not in dates]
+    )
     if merged := [name for name, found in categories.items() if found.merged]:
         text = f"Merged spellings that differ only in case or spacing in {listed(map(quoted, merged))}."
         notices.append(Notice("merged_labels", text, tuple(merged)))
@@ -96,7 +102,11 @@ def _known_codes(found: Categories) -> Floats:
 def _exclusion_notices(excluded: dict[str, str]) -> list[Notice]:
     by_reason = {reason: [name for name in excluded if excluded[name] == reason] for reason in LEFT_OUT}
     return [
-        Notice(LEFT_OUT[reason][0], f"Left out {listed(map(quoted, names))}: {LEFT_OUT[reason][1]}.", tuple(names))
+        Notice(
+            LEFT_OUT[reason][0],
+            f"Left out {listed(map(quoted, names))}: {LEFT_OUT[reason][1]}.",
+            tuple(names),
+        )
         for reason, names in by_reason.items()
         if names
     ]

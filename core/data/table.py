@@ -41,7 +41,9 @@ class Table:
         for line, (reason, _) in sorted(self.set_aside.items()):
             by_reason.setdefault(reason, []).append(line)
         return [
-            Notice("skipped_rows", f"Set aside {counted(len(lines), 'row')} {reason}: line {listed(lines, 10)}.")
+            Notice(
+                "skipped_rows", f"Set aside {counted(len(lines), 'row')} {reason}: line {listed(lines, 10)}."
+            )
             for reason, lines in by_reason.items()
         ]
 

@@ -67,7 +67,9 @@ def _is_quantity(values: "pd.Series[float]") -> bool:
     if (counts.index.to_numpy() % 1).any():
         return len(counts) > 12
     # Many whole numbers are class codes only if they count up without gaps and are similarly common.
-    gapless = len(counts) > 0 and np.ptp(counts.index.to_numpy()) + 1 == len(counts) and counts.index.min() <= 1
+    gapless = (
+        len(counts) > 0 and np.ptp(counts.index.to_numpy()) + 1 == len(counts) and counts.index.min() <= 1
+    )
     return len(counts) > FEW_LEVELS and not (gapless and counts.max() <= 8 * counts.min())
 
 
@@ -80,22 +82,30 @@ def read_labels(column: Column, data: Data) -> Labels:
                 "or set its type to category if its numbers are class codes."
             )
         if not column.numeric and column.guess in ("identifier", "free text", "date"):
-            raise InputError(f"{name} holds {column.guess}s, not classes; choose another target.".replace("texts", "text"))
+            raise InputError(
+                f"{name} holds {column.guess}s, not classes; choose another target.".replace("texts", "text")
+            )
     found = column.categories(merge="merged_labels" not in data.undo)
     counts = np.bincount(found.codes, minlength=len(found.levels))
     usable = np.ones(len(counts), np.bool_)
     notices = []
     if found.merged:
-        merges = (f"{listed(map(quoted, others))} as {quoted(label)}" for label, others in found.merged.items())
+        merges = (
+            f"{listed(map(quoted, others))} as {quoted(label)}" for label, others in found.merged.items()
+        )
         notices.append(Notice("merged_labels", f"In {name}, read {'; '.join(list(merges)[:6])}."))
     if BLANK in found.levels and "missing_target" not in data.undo:
         blank = found.levels.index(BLANK)
         usable[blank] = False
-        notices.append(Notice("missing_target", f"Set aside {counted(counts[blank], 'row')} with no label in {name}."))
+        notices.append(
+            Notice("missing_target", f"Set aside {counted(counts[blank], 'row')} with no label in {name}.")
+        )
     rare = usable & (counts < SMALLEST_CLASS)
     if rare.any() and (usable & ~rare).sum() >= 2 and "rare_class" not in data.undo:
         usable &= ~rare
-        which = listed(f"{quoted(found.levels[k])} ({counted(counts[k], 'row')})" for k in np.flatnonzero(rare))
+        which = listed(
+            f"{quoted(found.levels[k])} ({counted(counts[k], 'row')})" for k in np.flatnonzero(rare)
+        )
         notices.append(Notice("rare_class", f"Set aside classes with too few rows to split: {which}."))
 
     classes = [level or NO_LABEL for level, kept in zip(found.levels, usable, strict=True) if kept]

@@ -39,7 +39,9 @@ def read_workbook(data: bytes, reading: Reading, expected: Expected | None) -> T
             "save it again as xlsx or CSV."
         ) from None
 
-    sample = [(top + position, [_text(cell) for cell in row]) for position, row in enumerate(rows[:SAMPLE_ROWS])]
+    sample = [
+        (top + position, [_text(cell) for cell in row]) for position, row in enumerate(rows[:SAMPLE_ROWS])
+    ]
     layout = find_layout(sample, reading, expected)
     body = rows[max(layout.data_line - top, 0) :]
     cells = [_column([row[c] for row in body]) for c in range(len(layout.names))]

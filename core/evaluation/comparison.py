@@ -3,6 +3,7 @@
 from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass, replace
 from math import isfinite
+from statistics import mode
 from typing import Any
 
 import msgspec
@@ -65,7 +66,14 @@ class Comparison:
     def contest(self) -> Contest:
         errors, classes = ErrorModel.of(self.plan, self.dataset.y), len(self.dataset.classes)
         return Contest(
-            self.results, self.experiment.entries, self.names, self.baseline, errors, self.metric, classes, self.plan.held_out
+            self.results,
+            self.experiment.entries,
+            self.names,
+            self.baseline,
+            errors,
+            self.metric,
+            classes,
+            self.plan.held_out,
         )
 
     @once
@@ -82,7 +90,10 @@ class Comparison:
             by_urgency([*dataset.notices, *self.plan.notices]),
             self.metric,
             self.plan.description,
-            {key: self._model_summary(key) for key in [*ranked, *(key for key in entries if key not in ranked)]},
+            {
+                key: self._model_summary(key)
+                for key in [*ranked, *(key for key in entries if key not in ranked)]
+            },
             dict(zip(METRICS, map(_defined, self.baseline.means), strict=True)),
             self.contest.verdict(self.leak, self.experiment.protocol.tune),
             self.leak,
@@ -92,21 +103,35 @@ class Comparison:
         entry, result = self.experiment.entries[key], self.results.get(key)
         known = (entry.id, self.names[key], entry.params)
         if result is None or result.failure:
-            return ModelSummary(*known, "failed" if result else "running", result.failure if result else "", scores=dict.fromkeys(METRICS))
-        intervals = {name: self.contest.errors.score(result.samples[:, c], name) for name, c in POSITION.items()}
+            return ModelSummary(
+                *known,
+                "failed" if result else "running",
+                result.failure if result else "",
+                scores=dict.fromkeys(METRICS),
+            )
+        intervals = {
+            name: self.contest.errors.score(result.samples[:, c], name) for name, c in POSITION.items()
+        }
         sample = f"Trained on a sample of {result.sampled_rows:,} rows." if result.sampled_rows else ""
         return ModelSummary(
             *known,
             "ok",
             note=f"{sample} {result.note}".strip(),
             scores=dict(zip(METRICS, map(_defined, result.means), strict=True)),
-            intervals={name: (_defined(found.low), _defined(found.high)) for name, found in intervals.items()},
+            intervals={
+                name: (_defined(found.low), _defined(found.high)) for name, found in intervals.items()
+            },
             fold_scores=list(map(_defined, result.folds[:, POSITION[self.metric]])),
             confusion=confusion(self.y, result.predicted, len(self.dataset.classes)).tolist(),
             seconds=result.seconds,
             sampled_rows=result.sampled_rows,
             tuned={entry.kind.tuned: list(result.chosen)} if result.chosen else {},
         )
+
+    def tuned_entry(self, key: str) -> Entry:
+        """The model with the value that most folds chose for it, if it was tuned."""
+        entry, chosen = self.experiment.entries[key], self.results[key].chosen
+        return Entry(entry.id, entry.params | {entry.kind.tuned: mode(chosen)}) if chosen else entry
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -130,7 +155,10 @@ def model_names(experiment: Experiment) -> dict[str, str]:
     ids = [entry.id for entry in experiment.models]
     names: dict[str, str] = {}
     for key, entry in experiment.entries.items():
-        settings = ", ".join(f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}" for name, value in entry.params.items())
+        settings = ", ".join(
+            f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+            for name, value in entry.params.items()
+        )
         name = f"{entry.kind.name} ({settings})" if settings and ids.count(entry.id) > 1 else entry.kind.name
         names[key] = f"{name} {key.rpartition('_')[2]}" if name in names.values() else name
     return names
@@ -145,7 +173,9 @@ def run_experiment(experiment: Experiment, dataset: Dataset, memo: Memo | None =
     results: dict[str, ModelResult] = {}
 
     def so_far() -> Comparison:
-        return Comparison(experiment, dataset, plan, results[""], {k: results[k] for k in entries if k in results})
+        return Comparison(
+            experiment, dataset, plan, results[""], {k: results[k] for k in entries if k in results}
+        )
 
     for key, result in _results(Workbench(dataset, plan, protocol), wanted, memo):
         results[key] = result
@@ -165,7 +195,9 @@ def run_experiment(experiment: Experiment, dataset: Dataset, memo: Memo | None =
 
 def _results(bench: Workbench, entries: dict[str, Entry], memo: Memo) -> Iterator[tuple[str, ModelResult]]:
     # The ranking metric changes a fit only through tuning.
-    protocol: Protocol = bench.protocol if bench.protocol.tune else msgspec.structs.replace(bench.protocol, metric=None)
+    protocol: Protocol = (
+        bench.protocol if bench.protocol.tune else msgspec.structs.replace(bench.protocol, metric=None)
+    )
     sharing: dict[str, list[str]] = {}
     for key, entry in entries.items():
         sharing.setdefault(fingerprint(bench.dataset.key, protocol, entry), []).append(key)

@@ -16,7 +16,11 @@ CALIBRATION_BINS = 10
 def fitted_models(comparison: Comparison) -> list[str]:
     """Keys of the models with results, best first, without the baseline."""
     entries, results = comparison.experiment.entries, comparison.results
-    return [k for k in comparison.summary.models if k in results and not results[k].failure and entries[k].id != "baseline"]
+    return [
+        k
+        for k in comparison.summary.models
+        if k in results and not results[k].failure and entries[k].id != "baseline"
+    ]
 
 
 def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
@@ -25,9 +29,12 @@ def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
     allowed = FALSE_POSITIVE_RATES * len(misses)
     cuts = misses[np.maximum(len(misses) - 1 - allowed.astype(int), 0)]
     (hits_above, hits_from), (above, including) = (
-        [len(values) - values.searchsorted(cuts, side) for side in ("right", "left")] for values in (hits, misses)
+        [len(values) - values.searchsorted(cuts, side) for side in ("right", "left")]
+        for values in (hits, misses)
     )  # type: ignore[call-overload]
-    return np.asarray((hits_above + (hits_from - hits_above) * (allowed - above) / (including - above)) / len(hits))
+    return np.asarray(
+        (hits_above + (hits_from - hits_above) * (allowed - above) / (including - above)) / len(hits)
+    )
 
 
 def roc_curves(comparison: Comparison, of_class: int | None) -> pd.DataFrame:
@@ -39,8 +46,14 @@ def roc_curves(comparison: Comparison, of_class: int | None) -> pd.DataFrame:
         result, rates = comparison.results[key], []
         for fold in range(comparison.plan.folds):
             scores, labels = result.scores[:, folds == fold], y[folds == fold]
-            ranks = log_probabilities(scores) if result.probabilistic and len(scores) > 1 else per_class(scores)
-            rates += [true_positive_rates(ranks[k], labels == k) for k in classes if 0 < (labels == k).sum() < len(labels)]
+            ranks = (
+                log_probabilities(scores) if result.probabilistic and len(scores) > 1 else per_class(scores)
+            )
+            rates += [
+                true_positive_rates(ranks[k], labels == k)
+                for k in classes
+                if 0 < (labels == k).sum() < len(labels)
+            ]
         if rates:
             curve = {"x": np.r_[0, FALSE_POSITIVE_RATES], "y": np.r_[0, np.mean(rates, axis=0)]}
             tables.append(pd.DataFrame(curve).assign(series=comparison.names[key]))
@@ -55,9 +68,16 @@ def calibration_curves(comparison: Comparison, of_class: int) -> pd.DataFrame:
             stated = probabilities(comparison.results[key].scores)[of_class]
             bins = np.minimum(stated * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
             rows = np.bincount(bins)
-            x, y = (np.bincount(bins, values)[rows > 0] / rows[rows > 0] for values in (stated, comparison.y == of_class))
-            tables.append(pd.DataFrame({"x": x, "y": y, "rows": rows[rows > 0], "series": comparison.names[key]}))
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["x", "y", "rows", "series"])
+            x, y = (
+                np.bincount(bins, values)[rows > 0] / rows[rows > 0]
+                for values in (stated, comparison.y == of_class)
+            )
+            tables.append(
+                pd.DataFrame({"x": x, "y": y, "rows": rows[rows > 0], "series": comparison.names[key]})
+            )
+    return (
+        pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["x", "y", "rows", "series"])
+    )
 
 
 def validation_curve(comparison: Comparison, key: str) -> pd.DataFrame:
@@ -65,7 +85,9 @@ def validation_curve(comparison: Comparison, key: str) -> pd.DataFrame:
     result, grid = comparison.results[key], comparison.experiment.entries[key].kind.grid
     scores = pd.DataFrame(result.validation)
     chosen = [result.chosen.count(value) for value in grid]
-    return pd.DataFrame({"x": grid, "y": scores.mean(), "low": scores.min(), "high": scores.max(), "chosen": chosen})
+    return pd.DataFrame(
+        {"x": grid, "y": scores.mean(), "low": scores.min(), "high": scores.max(), "chosen": chosen}
+    )
 
 
 def class_table(table: Ints, classes: list[str]) -> pd.DataFrame:
@@ -73,7 +95,13 @@ def class_table(table: Ints, classes: list[str]) -> pd.DataFrame:
     precision, recall, f1 = per_class_metrics(table)
     errors = table - np.diag(table.diagonal())
     rivals = [classes[row.argmax()] if row.any() else "" for row in errors]
-    columns = {"Class": classes, "Rows": table.sum(axis=1), "Precision": precision, "Recall": recall, "F1": f1}
+    columns = {
+        "Class": classes,
+        "Rows": table.sum(axis=1),
+        "Precision": precision,
+        "Recall": recall,
+        "F1": f1,
+    }
     return pd.DataFrame(columns | {"Most often taken for": rivals}).sort_values("F1")
 
 
@@ -84,10 +112,14 @@ def pairwise(comparison: Comparison, negligible: float) -> pd.DataFrame:
     for a in keys:
         for b in keys:
             if a != b:
-                lead = contest.lead(contest.results[a], contest.results[b], len(keys) * (len(keys) - 1) // 2)
+                lead = contest.lead(a, b, len(keys) * (len(keys) - 1) // 2)
                 if lead.low > negligible or lead.high < -negligible:
                     finding = "better" if lead.mean > 0 else "worse"
                 else:
-                    finding = "as good" if -negligible <= lead.low and lead.high <= negligible else "cannot tell"
-                rows.append((comparison.names[a], comparison.names[b], lead.mean, lead.low, lead.high, finding))
+                    finding = (
+                        "as good" if -negligible <= lead.low and lead.high <= negligible else "cannot tell"
+                    )
+                rows.append(
+                    (comparison.names[a], comparison.names[b], lead.mean, lead.low, lead.high, finding)
+                )
     return pd.DataFrame(rows, columns=["model", "rival", "lead", "low", "high", "finding"])

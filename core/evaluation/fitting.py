@@ -48,7 +48,9 @@ class Trainer:
         model = kind.build(entry.params, protocol.seed)
         validation, chosen = None, None
         if protocol.tune and kind.tuned and kind.tuned not in entry.params:
-            candidates = [kind.build(entry.params | {kind.tuned: value}, protocol.seed) for value in kind.grid]
+            candidates = [
+                kind.build(entry.params | {kind.tuned: value}, protocol.seed) for value in kind.grid
+            ]
             validation = np.array([self._validate(candidate) for candidate in candidates])
             if not np.isnan(validation).all():
                 best = int(np.nanargmax(validation * METRICS[self._metric].sign))
@@ -59,7 +61,9 @@ class Trainer:
         rule = fit.rule
         if protocol.calibrate and not rule.probabilistic:
             rule = Chain(rule, self._calibration(model))
-        return Trained(rule, fit.note, len(train) if len(train) < len(self.train) else None, validation, chosen)
+        return Trained(
+            rule, fit.note, len(train) if len(train) < len(self.train) else None, validation, chosen
+        )
 
     @property
     def _metric(self) -> str:
@@ -67,7 +71,11 @@ class Trainer:
 
     def _affordable(self, model: Model, train: TrainingSet, scored_rows: int) -> TrainingSet:
         most = model.most_rows(scored_rows, max(train.X.width, 1))
-        return train if most is None or most >= len(train) else train.take(stratified_sample(train.y, most, self._protocol.seed))
+        return (
+            train
+            if most is None or most >= len(train)
+            else train.take(stratified_sample(train.y, most, self._protocol.seed))
+        )
 
     @once
     def _inner_folds(self) -> list[tuple[TrainingSet, TrainingSet]]:
@@ -75,7 +83,9 @@ class Trainer:
         rows = stratified_sample(self.train.y, MOST_INNER_ROWS, self._protocol.seed)
         units = None if self._units is None else self._units[rows]
         if self._times is None:
-            assigned = deal(self.train.y[rows], units, INNER_FOLDS, np.random.default_rng(self._protocol.seed))
+            assigned = deal(
+                self.train.y[rows], units, INNER_FOLDS, np.random.default_rng(self._protocol.seed)
+            )
         else:
             assigned = periods(self._times[rows], INNER_FOLDS)
         plan = Plan(assigned[None], INNER_FOLDS, "", units, in_time_order=self._times is not None)
@@ -99,7 +109,11 @@ class Trainer:
         values = np.hstack(scores).T
         values = np.where(np.abs(values) < 1e29, values, 0)  # a class that an inner fold never saw
         spread = float(values.std()) or 1
-        rule = Logistic().learn(TrainingSet(Matrix.of(values / spread), np.concatenate(labels), self.train.classes)).rule
+        rule = (
+            Logistic()
+            .learn(TrainingSet(Matrix.of(values / spread), np.concatenate(labels), self.train.classes))
+            .rule
+        )
         outputs = values.shape[1]
         return Chain(Linear(np.eye(outputs, outputs + 1) / spread), rule)
 

@@ -22,7 +22,10 @@ def permutation_importance(comparison: Comparison, key: str) -> pd.DataFrame:
     dataset = comparison.dataset
     bench = Workbench(dataset, comparison.plan, comparison.experiment.protocol)
     columns = _candidate_columns(comparison)
-    items = [(comparison.experiment.entries[key], fold, comparison.metric, columns) for fold in range(comparison.plan.folds)]
+    items = [
+        (comparison.experiment.entries[key], fold, comparison.metric, columns)
+        for fold in range(comparison.plan.folds)
+    ]
     drops = pd.DataFrame(run_all(_drops, bench, items, dataset.cells))
     names = np.array(dataset.features.schema.names)[columns]
     table = pd.DataFrame({"name": names, "value": drops.mean(), "low": drops.min(), "high": drops.max()})
@@ -37,7 +40,9 @@ def _candidate_columns(comparison: Comparison) -> Ints:
     rows = stratified_sample(y, ROWS_PER_FOLD, 0)
     numbers = pd.DataFrame(features.numbers[rows])
     separation = (numbers.groupby(y[rows]).mean().std() / numbers.std()).fillna(0)
-    return np.argsort(-np.r_[separation, np.full(features.codes.shape[1], np.inf)], kind="stable")[:MOST_COLUMNS]
+    return np.argsort(-np.r_[separation, np.full(features.codes.shape[1], np.inf)], kind="stable")[
+        :MOST_COLUMNS
+    ]
 
 
 def _drops(bench: Workbench, item: tuple[Entry, int, str, Ints]) -> Floats:
@@ -53,7 +58,9 @@ def _drops(bench: Workbench, item: tuple[Entry, int, str, Ints]) -> Floats:
         changed = replace(X, dense=X.dense.copy(), hot=X.hot.copy())
         if shuffled is not None:
             numeric = X.dense.shape[1]
-            random.shuffle(changed.dense[:, shuffled] if shuffled < numeric else changed.hot[:, shuffled - numeric])
+            random.shuffle(
+                changed.dense[:, shuffled] if shuffled < numeric else changed.hot[:, shuffled - numeric]
+            )
         return float(measure(y, rule.scores(changed), rule.probabilistic, bench.positive)[POSITION[metric]])
 
     return METRICS[metric].sign * (score(None) - np.array([score(column) for column in columns]))

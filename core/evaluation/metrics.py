@@ -21,15 +21,25 @@ class MetricInfo:
 
 METRICS = {
     "accuracy": MetricInfo("Accuracy", "the share of rows classed correctly"),
-    "balanced_accuracy": MetricInfo("Balanced accuracy", "the share classed correctly, averaged over the classes"),
+    "balanced_accuracy": MetricInfo(
+        "Balanced accuracy", "the share classed correctly, averaged over the classes"
+    ),
     "precision": MetricInfo("Precision", "of the rows called positive, the share that are", gameable=True),
     "recall": MetricInfo("Recall", "of the positive rows, the share that are found", gameable=True),
     "f1": MetricInfo("F1", "precision and recall in one number", gameable=True),
     "mcc": MetricInfo("MCC", "the correlation of prediction and truth; 0 is guessing", low=-1, gameable=True),
-    "roc_auc": MetricInfo("ROC AUC", "how often a positive row is ranked above a negative one; 0.5 is guessing"),
-    "average_precision": MetricInfo("Average precision", "precision, averaged over all cut-offs", gameable=True),
-    "log_loss": MetricInfo("Log loss", "how surprising the true classes were; less is better", high=np.inf, sign=-1),
-    "brier": MetricInfo("Brier score", "the squared error of the probabilities; less is better", high=2, sign=-1),
+    "roc_auc": MetricInfo(
+        "ROC AUC", "how often a positive row is ranked above a negative one; 0.5 is guessing"
+    ),
+    "average_precision": MetricInfo(
+        "Average precision", "precision, averaged over all cut-offs", gameable=True
+    ),
+    "log_loss": MetricInfo(
+        "Log loss", "how surprising the true classes were; less is better", high=np.inf, sign=-1
+    ),
+    "brier": MetricInfo(
+        "Brier score", "the squared error of the probabilities; less is better", high=2, sign=-1
+    ),
 }
 POSITION = {name: position for position, name in enumerate(METRICS)}
 
@@ -94,7 +104,9 @@ def measure(y: Ints, scores: Floats, probabilistic: bool, positive: int) -> Floa
         brier = (np.vdot(chances, chances) - 2 * np.exp(own).sum() + n) / n / (2 if classes == 2 else 1)
         ranks = scores if classes == 2 else logs
     ranked = [ranking_metrics(class_scores(ranks, False, k), y == k) for k in judged]
-    means = np.array([precision[judged], recall[judged], f1[judged], *zip(*ranked, strict=True)]).sum(axis=1) / len(judged)
+    means = np.array([precision[judged], recall[judged], f1[judged], *zip(*ranked, strict=True)]).sum(
+        axis=1
+    ) / len(judged)
     return np.array([
         right / n,
         recall[present].sum() / len(present) if len(present) > 1 else nan,

@@ -33,6 +33,10 @@ def cell_rows(comparison: Comparison, key: str, actual: int, predicted: int) -> 
     return _described(comparison, chosen, [key])
 
 
+def misclassified(comparison: Comparison, key: str) -> tuple[int, pd.DataFrame]:
+    return _described(comparison, comparison.results[key].predicted != comparison.y, [key])
+
+
 def disagreements(comparison: Comparison, first: str, second: str) -> tuple[int, pd.DataFrame]:
     chosen = comparison.results[first].predicted != comparison.results[second].predicted
     return _described(comparison, chosen, [first, second])
@@ -43,6 +47,9 @@ def _described(comparison: Comparison, chosen: Mask, keys: list[str]) -> tuple[i
     places = np.flatnonzero(chosen)[:SHOWN_ROWS]
     dataset, rows = comparison.dataset, comparison.tested[places]
     front = {"Line": dataset.lines[rows], "Actual": np.take(dataset.classes, dataset.y[rows])}
-    front |= {comparison.names[key]: np.take(dataset.classes, comparison.results[key].predicted[places]) for key in keys}
+    front |= {
+        comparison.names[key]: np.take(dataset.classes, comparison.results[key].predicted[places])
+        for key in keys
+    }
     table = pd.concat([pd.DataFrame(front), dataset.features.frame(rows)], axis=1)
     return int(chosen.sum()), table.set_axis(unique_names(list(table.columns)), axis=1)

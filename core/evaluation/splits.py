@@ -64,7 +64,10 @@ def deal(y: Ints, units: Ints | None, hands: int, random: np.random.Generator) -
     hand_of[small[np.argsort(rarest[small], kind="stable")]] = np.arange(len(small)) % hands
     place = np.full(len(sizes), len(large))
     place[large] = np.arange(len(large))
-    shares = np.bincount(place[units] * classes + y, minlength=(len(large) + 1) * classes).reshape(-1, classes) / totals
+    shares = (
+        np.bincount(place[units] * classes + y, minlength=(len(large) + 1) * classes).reshape(-1, classes)
+        / totals
+    )
     held = np.zeros((hands, classes))
     for unit, share in zip(large, shares, strict=False):
         hand_of[unit] = hand = (held @ share + 1e-9 * held.sum(axis=1)).argmin()
@@ -76,7 +79,9 @@ def make_plan(dataset: Dataset, split: Split, seed: int) -> Plan:
     if dataset.test_rows:
         return _test_file(dataset)
     if np.sort(dataset.counts)[-2] < 2:
-        raise InputError("A class has only one row, so none can be held out to test on; add rows to compare models.")
+        raise InputError(
+            "A class has only one row, so none can be held out to test on; add rows to compare models."
+        )
     random = np.random.default_rng(seed)
     if split.kind == "time":
         return _in_time_order(dataset, split.folds)
@@ -94,8 +99,12 @@ def make_plan(dataset: Dataset, split: Split, seed: int) -> Plan:
 
     folds = min(split.folds, int(np.sort(dataset.counts)[-2]), unit_count)
     repeats = split.repeats or (DEFAULT_REPEATS if len(dataset) < REPEAT_BELOW_ROWS else 1)
-    description = f"stratified {folds}-fold cross-validation{f', repeated {repeats} times' * (repeats > 1)}{kept}"
-    notices = [Notice("few_folds", f"There are too few rows or groups for {split.folds} folds, so {folds} are used.")]
+    description = (
+        f"stratified {folds}-fold cross-validation{f', repeated {repeats} times' * (repeats > 1)}{kept}"
+    )
+    notices = [
+        Notice("few_folds", f"There are too few rows or groups for {split.folds} folds, so {folds} are used.")
+    ]
     assignments = np.array([deal(dataset.y, units, folds, random) for _ in range(repeats)])
     return Plan(assignments, folds, description, units, notices=notices if folds < split.folds else [])
 
@@ -128,7 +137,9 @@ def periods(times: Floats, count: int) -> Ints:
 
 
 def _in_time_order(dataset: Dataset, folds: int) -> Plan:
-    assigned = periods(np.arange(len(dataset), dtype=float) if dataset.times is None else dataset.times, folds)
+    assigned = periods(
+        np.arange(len(dataset), dtype=float) if dataset.times is None else dataset.times, folds
+    )
     if assigned.max() < 0:
         raise InputError(f"All rows have the same {quoted(dataset.ordered_by)}; choose another time column.")
     order = "the file's order" if dataset.times is None else quoted(dataset.ordered_by)
@@ -145,9 +156,18 @@ def _test_file(dataset: Dataset) -> Plan:
         if shared[tested].mean() > 0.9 and shared[~tested].mean() > 0.5:
             text = "The test file repeats the training file, so these are training scores and prove nothing."
             description = "the training rows themselves"
-            return Plan(assigned[None], 1, description, copies, notices=[Notice("training_rows", text)], held_out=False)
+            return Plan(
+                assigned[None],
+                1,
+                description,
+                copies,
+                notices=[Notice("training_rows", text)],
+                held_out=False,
+            )
         # The test file stays whole, unless that would cost most of the training rows.
-        dropped, side = (shared & ~tested, "training") if shared[~tested].mean() <= 0.5 else (shared & tested, "test")
+        dropped, side = (
+            (shared & ~tested, "training") if shared[~tested].mean() <= 0.5 else (shared & tested, "test")
+        )
         assigned[dropped] = UNUSED
         if dropped.any():
             text = f"Set aside {counted(int(dropped.sum()), side + ' row')} that the other file holds too."

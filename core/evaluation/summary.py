@@ -47,6 +47,11 @@ class Verdict(Struct, frozen=True):
     recommended: str | None
     text: str
 
+    @property
+    def choice(self) -> str | None:
+        """The model to look at first: the recommended one, or the top one if none beats the baseline."""
+        return self.recommended if self.beats_baseline else self.best
+
 
 class Summary(Struct, frozen=True):
     data: DataSummary

@@ -27,8 +27,8 @@ class Goal:
     preset: str = "default"
     manual: float = 0.5
     sensitivity: float = 0.8
-    miss_cost: float = 5
-    alarm_cost: float = 1
+    miss_cost: float = 5.0
+    alarm_cost: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ class Sweep:
         positive = comparison.y == comparison.positive
         self.share = float(positive.mean())
         self.default = 0.5 if self.probabilistic else 0.0
-        self.range = (0.0, 1.0) if self.probabilistic else (min(float(values.min()), -1e-6), max(float(values.max()), 1e-6))
+        self.range = (
+            (0.0, 1.0)
+            if self.probabilistic
+            else (min(float(values.min()), -1e-6), max(float(values.max()), 1e-6))
+        )
         self._all = _Counts(values, positive)
         parts = plan.assignments[0][comparison.tested]
         if plan.folds == 1:

@@ -14,6 +14,7 @@ from .summary import Leak, Verdict
 from .uncertainty import ErrorModel, Estimate
 
 FLEXIBLE = ("boosting", "rbf_svm")
+FEW_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,14 @@ class Contest:
     @property
     def ranked(self) -> list[str]:
         """Best first; of equals, the simplest."""
-        keys = [key for key, result in self.results.items() if not result.failure and not np.isnan(self.score(key))]
-        return sorted(keys, key=lambda key: (-METRICS[self.metric].sign * self.score(key), self._complexity(key)))
+        keys = [
+            key
+            for key, result in self.results.items()
+            if not result.failure and not np.isnan(self.score(key))
+        ]
+        return sorted(
+            keys, key=lambda key: (-METRICS[self.metric].sign * self.score(key), self._complexity(key))
+        )
 
     @property
     def contenders(self) -> list[str]:
@@ -47,21 +54,32 @@ class Contest:
         rank = list(MODELS).index("qda" if entry.params.get("degree", 1) > 1 else entry.id)
         return rank, len(entry.params)
 
-    def lead(self, first: ModelResult, second: ModelResult, comparisons: int, metric: str = "") -> Estimate:
-        metric = metric or self.metric
-        column = POSITION[metric]
-        return self.errors.lead(first.samples[:, column], second.samples[:, column], metric, max(comparisons, 1))
+    def lead(self, first: str, second: str, comparisons: float) -> Estimate:
+        samples = (self.results[key].samples[:, POSITION[self.metric]] for key in (first, second))
+        return self.errors.lead(next(samples), next(samples), self.metric, max(comparisons, 1))
+
+    def tied_with(self, best: str, others: list[str]) -> list[str]:
+        """One-sided tests by Holm's method: each model that is clearly behind leaves fewer comparisons to allow for."""
+        leads = {key: self.lead(best, key, len(others) / 2) for key in others}
+        behind = [lead.high for lead in leads.values() if lead.low > 0]
+        if not behind:
+            return others
+        # Being erratic does not rescue a model that is further back than a beaten one could be.
+        return self.tied_with(
+            best, [k for k, lead in leads.items() if not (lead.low > 0 or lead.mean > min(behind))]
+        )
 
     def beats_baseline(self, key: str) -> bool:
         metric = default_metric(self.classes) if METRICS[self.metric].gameable else self.metric
-        return self.held_out and self.lead(self.results[key], self.baseline, len(self.contenders), metric).low > 0
+        own, chance = (result.samples[:, POSITION[metric]] for result in (self.results[key], self.baseline))
+        return self.held_out and self.errors.beats_chance(own, chance, metric, len(self.contenders))
 
     def verdict(self, leak: Leak | None, tuned: bool) -> Verdict:
         contenders, metric = self.contenders, in_a_sentence(self.metric)
         if not contenders:
             return Verdict(False, None, [], None, f"No model besides the baseline has a {metric} to compare.")
         best, *others = contenders
-        tied = [key for key in others if not self.lead(self.results[best], self.results[key], len(others)).low > 0]
+        tied = self.tied_with(best, others)
         winners = [key for key in (best, *tied) if self.beats_baseline(key)] or [
             key for key in others if self.beats_baseline(key)
         ][:1]
@@ -70,7 +88,9 @@ class Contest:
         against = "" if np.isnan(chance) else f" against the baseline's {chance:.3f}"
         top = f"{self.names[best]}, with {metric} {self.score(best):.3f}{against}"
         if not self.held_out:
-            sentences.append(f"These are training scores, led by {top}. Test on other rows to learn which model is best.")
+            sentences.append(
+                f"These are training scores, led by {top}. Test on other rows to learn which model is best."
+            )
             return Verdict(False, best, tied, None, " ".join(sentences))
         if not winners:
             sentences += [
@@ -81,11 +101,16 @@ class Contest:
             return Verdict(False, best, tied, "baseline", " ".join(sentences))
 
         simplest = min(winners, key=self._complexity)
-        sentences.append(f"The columns do predict the class: the top score is from {top}.")
+        sentences.append(f"The columns do predict the class, and the top model is {top}.")
         use = self.names[simplest]
         if tied:
-            rivals = listed((self.names[key] for key in tied), 4)
-            sentences.append(f"{rivals} cannot be told from it; use {use}, the simplest that beats the baseline.")
+            rivals = listed((self.names[key] for key in sorted(tied, key=self._complexity)), 4)
+            why = (
+                "of them all"
+                if simplest == min([best, *tied], key=self._complexity)
+                else "that beats the baseline"
+            )
+            sentences.append(f"{rivals} cannot be told from it; use {use}, the simplest {why}.")
         else:
             sentences.append(f"It is ahead of every other model, so use {use}." if others else f"Use {use}.")
         if not leak:
@@ -93,18 +118,25 @@ class Contest:
         return Verdict(True, best, tied, simplest, " ".join(sentences))
 
     def _what_would_change(self, best: str, simplest: str, tied: list[str], tuned: bool) -> str:
+        if self.errors.rows < FEW_ROWS:
+            return f"With only {counted(self.errors.rows, 'tested row')}, a handful more could overturn this."
         if simplest != best:
-            lead = self.lead(self.results[best], self.results[simplest], len(self.contenders) - 1)
-            return f"More rows could still show {self.names[best]} to be better, by at most about {lead.high:.3f}."
+            lead = self.lead(best, simplest, 1)
+            return (
+                f"More rows could still show {self.names[best]} to be better, by up to about {lead.high:.3f}."
+            )
         untried = [] if tuned else ["tuning"]
         if not any(entry.id in FLEXIBLE for entry in self.entries.values()):
             untried.append("a more flexible model such as gradient boosting")
         causes = [*["more rows"] * bool(tied), *untried] or ["other columns"]
-        return f"{' or '.join(causes).capitalize()} could change the answer."
+        return f"{listed(causes).replace(' and ', ' or ').capitalize()} could change the answer."
 
 
 def _leak_sentence(leak: Leak, model: str, metric: str) -> str:
-    scores = ["not available" if score is None else f"{score:.3f}" for score in (leak.score_with, leak.score_without)]
+    scores = [
+        "not available" if score is None else f"{score:.3f}"
+        for score in (leak.score_with, leak.score_without)
+    ]
     return (
         f"Check {listed(map(quoted, leak.columns))} first, which all but gives the label away: "
         f"{model} has {metric} {scores[0]} with it and {scores[1]} without."

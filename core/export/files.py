@@ -49,4 +49,6 @@ def write_file(path: str | os.PathLike[str], contents: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{quoted(path, 200)} cannot be written ({error.strerror}); choose another place.") from None
+        raise InputError(
+            f"{quoted(path, 200)} cannot be written ({error.strerror}); choose another place."
+        ) from None

@@ -19,6 +19,7 @@ from ..data.table import Table, unique_names
 from ..errors import InputError, listed, quoted
 from ..evaluation.comparison import Comparison
 from ..evaluation.fitting import Trainer
+from ..evaluation.rows import SHOWN_ROWS
 from ..evaluation.thresholds import positive_values
 from ..execution import single_blas_thread
 from ..experiment import Reading, validated
@@ -35,6 +36,12 @@ SCORED_ROWS = 20_000  # how many rows a saved model is expected to score at once
 class Predictions:
     table: pd.DataFrame
     notices: list[Notice]
+
+    @property
+    def preview(self) -> pd.DataFrame:
+        """The first rows, with the predictions in front."""
+        first = list(self.table.columns).index("prediction")
+        return self.table.iloc[:SHOWN_ROWS, [*range(first, self.table.shape[1]), *range(min(first, 100))]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +76,10 @@ class SavedModel:
             chosen = np.where(above, self.positive, 1 - self.positive)
         added: dict[str, Any] = {"prediction": np.take(self.classes, chosen)}
         if self.rule.probabilistic:
-            added |= {f"probability_{label}": p for label, p in zip(self.classes, probabilities(scores), strict=True)}
+            added |= {
+                f"probability_{label}": p
+                for label, p in zip(self.classes, probabilities(scores), strict=True)
+            }
         return Predictions(_beside(data, table, added), [*table.notices, *notices])
 
     def _scores(self, features: Features) -> Floats:
@@ -90,14 +100,21 @@ def _beside(data: Input, table: Table, added: dict[str, Any]) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         given = data
     else:
-        given = pd.DataFrame({c: table.text(c).to_pandas() for c in range(len(table.names))}).set_axis(table.names, axis=1)
+        given = pd.DataFrame({c: table.text(c).to_pandas() for c in range(len(table.names))}).set_axis(
+            table.names, axis=1
+        )
     # Earlier columns with these names are kept under other names.
     names = unique_names([*added, "problem", *map(str, given.columns)])[len(added) + 1 :]
-    given = given.rename(columns={old: new for old, new in zip(given.columns, names, strict=True) if old in added})
+    given = given.rename(
+        columns={old: new for old, new in zip(given.columns, names, strict=True) if old in added}
+    )
     result = pd.concat([given, pd.DataFrame(added, index=given.index)], axis=1)
     if not table.set_aside:
         return result
-    problems = {line: f"Line {line} was not scored, as a row {why}: {text}" for line, (why, text) in table.set_aside.items()}
+    problems = {
+        line: f"Line {line} was not scored, as a row {why}: {text}"
+        for line, (why, text) in table.set_aside.items()
+    }
     unread = pd.Series(problems, name="problem").to_frame()
     return pd.concat([result.set_axis(table.lines), unread]).sort_index().reset_index(drop=True)
 
@@ -106,13 +123,17 @@ def refit(comparison: Comparison, key: str | None = None, threshold: float | Non
     """One of the compared models (by default the recommended one), trained on all the training file's rows."""
     dataset, summary = comparison.dataset, comparison.summary
     verdict, entries = summary.verdict, comparison.experiment.entries
-    key = key or (verdict.recommended if verdict.beats_baseline else verdict.best) or next(iter(entries))
+    key = key or verdict.choice or next(iter(entries))
     if key not in entries:
-        raise InputError(f"{quoted(key)} is not among the compared models; choose from {listed(entries, 20)}.")
+        raise InputError(
+            f"{quoted(key)} is not among the compared models; choose from {listed(entries, 20)}."
+        )
     if summary.models[key].reason:
         raise InputError(f"{comparison.names[key]} cannot be saved. {summary.models[key].reason}")
     with single_blas_thread():
-        trainer = Trainer(dataset, np.arange(dataset.training_rows), comparison.experiment.protocol, comparison.plan)
+        trainer = Trainer(
+            dataset, np.arange(dataset.training_rows), comparison.experiment.protocol, comparison.plan
+        )
         trained = trainer.fit(entries[key], min(SCORED_ROWS, len(dataset)))
     if threshold is not None:
         if len(dataset.classes) > 2:
@@ -123,7 +144,9 @@ def refit(comparison: Comparison, key: str | None = None, threshold: float | Non
     notes = [
         trained.note,
         f"Trained on a sample of {trained.sampled_rows:,} rows." if trained.sampled_rows else "",
-        "This file holds training rows, so share it only as you would the data." if trained.rule.holds_rows else "",
+        "This file holds training rows, so share it only as you would the data."
+        if trained.rule.holds_rows
+        else "",
     ]
     return SavedModel(
         comparison.names[key], dataset.target, dataset.classes, comparison.positive, threshold,
@@ -152,7 +175,9 @@ def load_model(source: str | os.PathLike[str] | bytes) -> SavedModel:
     if foreign:
         raise InputError("This is not a Classifier Lab model file, or it is damaged; save the model again.")
     if file.get("version") != VERSION:
-        raise InputError(f"This model file has format {quoted(file.get('version'))}; upgrade Classifier Lab to open it.")
+        raise InputError(
+            f"This model file has format {quoted(file.get('version'))}; upgrade Classifier Lab to open it."
+        )
     try:
         model: SavedModel = from_plain(file["model"], SavedModel)
         if _checksum(to_plain(model)) != file["sha256"]:

@@ -34,5 +34,7 @@ def from_plain(plain: Any, kind: Any) -> Any:
     kind = _rule_types()[plain["rule"]] if kind is Rule else kind
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
-        return kind(**{field.name: from_plain(plain[field.name], hints[field.name]) for field in fields(kind)})
+        return kind(
+            **{field.name: from_plain(plain[field.name], hints[field.name]) for field in fields(kind)}
+        )
     return msgspec.convert(plain, kind)

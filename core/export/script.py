@@ -32,10 +32,14 @@ def script(comparison: Comparison) -> str:
         splitting.pop("holdout", None)
     if (kind := splitting.pop("kind", None)) and not data.test:
         splitting["split"] = kind
-    keywords |= {name: value for name, value in _changes(protocol, Protocol()).items() if name != "split"} | splitting
+    keywords |= {
+        name: value for name, value in _changes(protocol, Protocol()).items() if name != "split"
+    } | splitting
 
     imports, source = _source(data.source)
-    arguments = "".join(f"    {name}={pformat(value, width=200, compact=True)},\n" for name, value in keywords.items())
+    arguments = "".join(
+        f"    {name}={pformat(value, width=200, compact=True)},\n" for name, value in keywords.items()
+    )
     return (
         f"from clflab.core import compare\n{imports}\n"
         f"result = compare(\n    {source},\n{arguments})\n"
@@ -44,7 +48,11 @@ def script(comparison: Comparison) -> str:
 
 
 def _changes(given: msgspec.Struct, default: msgspec.Struct) -> dict[str, Any]:
-    return {name: value for name, value in msgspec.structs.asdict(given).items() if value != getattr(default, name)}
+    return {
+        name: value
+        for name, value in msgspec.structs.asdict(given).items()
+        if value != getattr(default, name)
+    }
 
 
 def _source(source: Source) -> tuple[str, str]:
@@ -52,7 +60,13 @@ def _source(source: Source) -> tuple[str, str]:
         case Sample():
             return "from clflab.core import sample_frame\n", f"sample_frame({source.name!r})"
         case Generated():
-            return "from clflab.core import generated_frame\n", f"generated_frame({source.name!r}, {source.params!r})"
+            return (
+                "from clflab.core import generated_frame\n",
+                f"generated_frame({source.name!r}, {source.params!r})",
+            )
         case Points():
-            return "import pandas as pd\n", f"pd.DataFrame({list(source.rows)!r}, columns=['x1', 'x2', 'class'])"
+            return (
+                "import pandas as pd\n",
+                f"pd.DataFrame({list(source.rows)!r}, columns=['x1', 'x2', 'class'])",
+            )
     return "", repr(source.name)

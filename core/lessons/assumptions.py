@@ -36,7 +36,9 @@ def check_assumptions(study: Study) -> Assumptions:
     unequal = 0.0 if train.wide else float(np.sqrt(max(excess, 0)))
 
     numbers = pd.DataFrame(train.X.dense[:, :500])
-    standard = (numbers - numbers.groupby(train.y).transform("mean")) / numbers.groupby(train.y).transform("std")
+    standard = (numbers - numbers.groupby(train.y).transform("mean")) / numbers.groupby(train.y).transform(
+        "std"
+    )
     shape = np.maximum((standard**3).mean().abs(), (standard**4).mean().sub(3).abs() / 2).dropna()
     luck = 2 * np.sqrt(6 / len(train))
     not_normal = max(float(np.mean(shape)) - luck, 0) if len(shape) else 0.0
@@ -44,7 +46,11 @@ def check_assumptions(study: Study) -> Assumptions:
     rows_per_parameter = float(train.counts.min() / (d * (d + 3) / 2))
     training_error = error_rate(Logistic().learn(train).rule, train)
 
-    differ, bell, enough = unequal > UNEQUAL, not_normal < NOT_NORMAL and categorical < 0.3, rows_per_parameter > ENOUGH_ROWS
+    differ, bell, enough = (
+        unequal > UNEQUAL,
+        not_normal < NOT_NORMAL and categorical < 0.3,
+        rows_per_parameter > ENOUGH_ROWS,
+    )
     table = pd.DataFrame(
         [
             ("Equal covariances", f"{unequal:.2f}", "differ" if differ else "no clear difference",
@@ -59,9 +65,13 @@ def check_assumptions(study: Study) -> Assumptions:
         columns=["Check", "Effect size", "Finding", "What it measures"],
     )  # fmt: skip
     if differ and enough and categorical < 0.3:
-        return Assumptions(table, "qda", "the classes spread differently, and there are enough rows to learn how")
+        return Assumptions(
+            table, "qda", "the classes spread differently, and there are enough rows to learn how"
+        )
     if not bell:
-        return Assumptions(table, "logistic", "the columns are far from bell-shaped, which it does not assume")
+        return Assumptions(
+            table, "logistic", "the columns are far from bell-shaped, which it does not assume"
+        )
     spreads = "too few rows to learn a spread for each" if differ or not enough else "much the same spread"
     return Assumptions(table, "lda", f"the classes are roughly bell-shaped, with {spreads}")
 
@@ -78,6 +88,6 @@ def agreement(assumptions: Assumptions, comparison: Comparison | None) -> str:
     if best == expected:
         return f"{text} The measured result agrees: it is on top, with {scores}."
     scores += f" against {contest.score(expected):.3f}"
-    if contest.lead(contest.results[best], contest.results[expected], 2).low > 0:
+    if contest.lead(best, expected, 2).low > 0:
         return f"{text} The measured result disagrees: {names[best]} is clearly ahead, with {scores}."
     return f"{text} The measured result neither confirms nor refutes that: {names[best]} is on top ({scores}), but within the noise."

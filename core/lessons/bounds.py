@@ -7,25 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..data.generators import Slab, draw
-from ..execution import checkpoint
 from ..experiment import Entry
 from ..matrix import Matrix
 from ..models.base import polynomial_terms
-from ..models.rules import Linear, decide
-from ..models.svm import SVM
-from ..models.training import TrainingSet
+from ..models.rules import decide
 from ..theory.bounds import VC_FORMS, binomial_bound, hoeffding_bound, rows_needed, vc_bound
 from ..theory.losses import LOSSES, margins
-from ..theory.margins import MistakeBound, freund_schapire, is_separable, novikoff
-from .flexibility import learning_curves, setting_curve
-from .perceptron import shuffled_runs
+from .flexibility import DEGREES, learning_curves, setting_curve
 from .plane import Plane
 from .study import Study
 
 SHOWN_MARGIN = 4
 SURROGATES = {"svm": "Hinge", "least_squares": "Squared", "logistic": "Scaled cross-entropy"}
-DEGREES = (1, 2, 3, 4, 6, 8, 10)
 
 
 def vc_dimension(entry: Entry, X: Matrix) -> tuple[int | None, str]:
@@ -56,16 +49,24 @@ class Guarantee:
 
     def histogram(self) -> pd.DataFrame:
         """Margins beyond the window count in its outermost bars."""
-        counts, edges = np.histogram(self.margins.clip(-SHOWN_MARGIN, SHOWN_MARGIN), 40, (-SHOWN_MARGIN, SHOWN_MARGIN))
+        counts, edges = np.histogram(
+            self.margins.clip(-SHOWN_MARGIN, SHOWN_MARGIN), 40, (-SHOWN_MARGIN, SHOWN_MARGIN)
+        )
         return pd.DataFrame({"x": edges[:-1], "x2": edges[1:], "rows": counts})
 
     def chain(self, delta: float, models: int) -> pd.DataFrame:
         """name, value and kind: measured, a bound, or a vacuous bound. `models` is how many were compared."""
         surrogate = float(LOSSES[self.surrogate].of(self.margins).mean())
-        rows = [("Training error", self.training_error, False), (f"Training {self.surrogate.lower()} loss", surrogate, False)]
+        rows = [
+            ("Training error", self.training_error, False),
+            (f"Training {self.surrogate.lower()} loss", surrogate, False),
+        ]
         if self.dvc is not None:
             gap = vc_bound(len(self.margins), self.dvc, delta)
-            rows += [("VC bound from the error", self.training_error + gap, True), ("VC bound from the loss", surrogate + gap, True)]
+            rows += [
+                ("VC bound from the error", self.training_error + gap, True),
+                ("VC bound from the loss", surrogate + gap, True),
+            ]
         if self.held_out_errors is not None:
             errors, n = self.held_out_errors, self.held_out_rows
             rows += [
@@ -73,7 +74,10 @@ class Guarantee:
                 ("Hoeffding held-out bound", errors / n + hoeffding_bound(n, delta, models), True),
                 ("Exact held-out bound", binomial_bound(errors, n, delta, models), True),
             ]
-        kinds = ["measured" if not bound else "vacuous bound" if value >= 1 else "bound" for _, value, bound in rows]
+        kinds = [
+            "measured" if not bound else "vacuous bound" if value >= 1 else "bound"
+            for _, value, bound in rows
+        ]
         return pd.DataFrame([row[:2] for row in rows], columns=["name", "value"]).assign(kind=kinds)
 
     def sentence(self, model: str, delta: float, models: int) -> str:
@@ -87,8 +91,12 @@ class Guarantee:
         if self.dvc is None:
             return f"{text}. The VC bound does not apply: {self.why}."
         bound = found["VC bound from the error"]
-        promise = "which is vacuous, as no error can exceed 100%: there are too few rows for so flexible a model"
-        promise = promise if bound >= 1 else "no better than tossing a coin" if bound >= 0.5 else "true but loose"
+        promise = (
+            "which is vacuous, as no error can exceed 100%: there are too few rows for so flexible a model"
+        )
+        promise = (
+            promise if bound >= 1 else "no better than tossing a coin" if bound >= 0.5 else "true but loose"
+        )
         return f"{text}. From training rows alone, the VC bound promises {bound:.0%}, {promise}."
 
 
@@ -97,7 +105,14 @@ def guarantee(study: Study, entry: Entry) -> Guarantee:
     reached = margins(rule.scores(study.train.X), study.train.y)
     errors = int((decide(rule.scores(study.test.X)) != study.test.y).sum()) if study.held_out else None
     surrogate = SURROGATES.get(entry.id, "Scaled cross-entropy" if rule.probabilistic else "Hinge")
-    return Guarantee(reached, surrogate, *vc_dimension(entry, study.train.X), float((reached <= 0).mean()), errors, len(study.test))
+    return Guarantee(
+        reached,
+        surrogate,
+        *vc_dimension(entry, study.train.X),
+        float((reached <= 0).mean()),
+        errors,
+        len(study.test),
+    )
 
 
 def loss_curves() -> pd.DataFrame:
@@ -109,12 +124,19 @@ def by_sample_size(study: Study, entry: Entry, delta: float) -> pd.DataFrame:
     """The measured learning curve, and the bounds above it, carried on to far more rows than there are."""
     curve = learning_curves(study, {"": entry})
     sides = ["training", "held-out"] if study.held_out else ["training"]
-    tables = [pd.DataFrame({"series": f"{side.capitalize()} error", "x": curve["rows"], "y": curve[side]}) for side in sides]
+    tables = [
+        pd.DataFrame({"series": f"{side.capitalize()} error", "x": curve["rows"], "y": curve[side]})
+        for side in sides
+    ]
     if (dvc := vc_dimension(entry, study.train.X)[0]) is not None:
-        sizes = np.geomspace(curve["rows"].min(), max(rows_needed(0.1, dvc, delta), 10 * len(study.train)), 40)
+        sizes = np.geomspace(
+            curve["rows"].min(), max(rows_needed(0.1, dvc, delta), 10 * len(study.train)), 40
+        )
         seen = np.interp(sizes, curve["rows"], curve["training"])
         tables += [
-            pd.DataFrame({"series": name, "x": sizes, "y": seen + [vc_bound(n, dvc, delta, form) for n in sizes]})
+            pd.DataFrame(
+                {"series": name, "x": sizes, "y": seen + [vc_bound(n, dvc, delta, form) for n in sizes]}
+            )
             for form, name in VC_FORMS.items()
         ]
     return pd.concat(tables, ignore_index=True)
@@ -125,41 +147,20 @@ def by_dimension(plane: Plane, delta: float) -> pd.DataFrame:
     curve = setting_curve(plane.study, Entry("logistic", {"l2": 0.01}), "degree", DEGREES)
     curve = curve.assign(degree=curve["x"], x=[polynomial_terms(2, degree) + 1 for degree in curve["x"]])
     seen, n = curve[curve["series"] == "training"], len(plane.study.train)
-    bounds = [seen.assign(series=name, y=seen["y"] + [vc_bound(n, d, delta, form) for d in seen["x"]]) for form, name in VC_FORMS.items()]
-    return pd.concat([curve.assign(series=curve["series"].str.capitalize() + " error"), *bounds], ignore_index=True)
+    bounds = [
+        seen.assign(series=name, y=seen["y"] + [vc_bound(n, d, delta, form) for d in seen["x"]])
+        for form, name in VC_FORMS.items()
+    ]
+    return pd.concat(
+        [curve.assign(series=curve["series"].str.capitalize() + " error"), *bounds], ignore_index=True
+    )
 
 
 def rows_table(epsilon: float, delta: float, dvc: int | None, models: int) -> pd.DataFrame:
-    rows = [(name, "training", rows_needed(epsilon, dvc, delta, form)) for form, name in VC_FORMS.items() if dvc is not None]
+    rows = [
+        (name, "training", rows_needed(epsilon, dvc, delta, form))
+        for form, name in VC_FORMS.items()
+        if dvc is not None
+    ]
     rows.append(("Hoeffding", "held-out", ceil(log(models / delta) / (2 * epsilon**2))))
     return pd.DataFrame(rows, columns=["Bound", "Kind of rows", "Rows needed"])
-
-
-@dataclass(frozen=True)
-class Mistakes:
-    separable: bool
-    bound: MistakeBound
-    made: list[int]  # for each visiting order: in all if separable, else in one pass
-    finished: bool
-
-
-def mistakes(train: TrainingSet) -> Mistakes:
-    if is_separable(train):
-        runs = shuffled_runs(train)
-        return Mistakes(True, novikoff(train), [f.details["updates"] for f in runs], all(f.details["converged"] for f in runs))
-    direction = SVM().learn(train).rule
-    assert isinstance(direction, Linear)
-    made = [fit.details["updates"] for fit in shuffled_runs(train, epochs=1)]
-    return Mistakes(False, freund_schapire(train, direction.weights[0]), made, True)
-
-
-def shrinking_margin(seed: int) -> pd.DataFrame:
-    """Novikoff's bound and the real mistakes, on generated separable data with ever less room."""
-    rows = []
-    for margin in np.geomspace(0.4, 0.005, 7):
-        checkpoint()
-        points, y = draw(Slab(np.array([0.5, 0.5]), margin, 0), 300, 2, np.random.default_rng(seed))
-        found = mistakes(TrainingSet(Matrix.of(points), y, 2))
-        counts = {"Novikoff's (R/γ)²": found.bound.mistakes, "Most mistakes made": max(found.made), "Median mistakes": np.median(found.made)}
-        rows += [(name, found.bound.margin, count) for name, count in counts.items()]
-    return pd.DataFrame(rows, columns=["series", "x", "y"])

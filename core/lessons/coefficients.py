@@ -34,7 +34,10 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
     names = np.array([*encoder.names(dataset.features.schema), "(intercept)"])
     note = "Standard errors and p-values are not valid for a penalised fit, so none are shown."
     if not l2 and (train.wide or train.X.width > MOST_TESTED_COLUMNS):
-        l2, note = 1.0, "There are too many columns for an unpenalised fit, so this one has a penalty of 1 and no p-values."
+        l2, note = (
+            1.0,
+            "There are too many columns for an unpenalised fit, so this one has a penalty of 1 and no p-values.",
+        )
     kept = np.arange(len(names))
     if not l2:
         kept = _first_independent(train)
@@ -52,17 +55,23 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
     factor, shift, weights = factor[kept], -(centre * factor)[kept], fit.rule.weights[0]
     values = factor * weights
     values[-1] += shift @ weights
-    table = pd.DataFrame({"Term": names[kept], "Coefficient": values, "Odds ratio": np.exp(values.clip(-700, 700))})
+    table = pd.DataFrame(
+        {"Term": names[kept], "Coefficient": values, "Odds ratio": np.exp(values.clip(-700, 700))}
+    )
     if not l2:
         objective = CrossEntropy(train)
         covariance = np.linalg.inv(objective.hessian(objective.at(fit.rule.weights)) * len(train))
         units = np.diag(factor)
         units[-1] += shift
         errors = np.sqrt((units @ covariance * units).sum(axis=1))
-        table = table.assign(**{"Standard error": errors, "z": values / errors, "p": 2 * ndtr(-np.abs(values / errors))})
+        table = table.assign(
+            **{"Standard error": errors, "z": values / errors, "p": 2 * ndtr(-np.abs(values / errors))}
+        )
         note = "Unpenalised maximum likelihood. The p-values take the rows to be independent."
         if len(kept) < len(names):
-            note += f" Left out, as combinations of earlier terms: {listed(map(quoted, np.delete(names, kept)))}."
+            note += (
+                f" Left out, as combinations of earlier terms: {listed(map(quoted, np.delete(names, kept)))}."
+            )
     return Coefficients(table.iloc[np.roll(np.arange(len(table)), 1)].reset_index(drop=True), note)
 
 
@@ -71,7 +80,9 @@ def _against_first_levels(encoder: Encoder) -> Encoder:
     for own in encoder.slots:
         columns = np.unique(own[own >= 0])
         columns = columns[1:] if len(columns) > 1 else columns
-        slots.append(np.where(np.isin(own, columns), np.searchsorted(columns, own) + width, -1).astype(np.int32))
+        slots.append(
+            np.where(np.isin(own, columns), np.searchsorted(columns, own) + width, -1).astype(np.int32)
+        )
         width += len(columns)
     return replace(encoder, slots=slots)
 

@@ -16,6 +16,7 @@ from ..models.training import TrainingSet
 from .study import Study, error_rate, subsample
 from .training import MOST_UNKNOWNS, affordable
 
+DEGREES = (1, 2, 3, 4, 6, 8, 10)
 SHOWN_WEIGHTS = 8
 SCORED_ROWS = 4_000
 
@@ -51,16 +52,32 @@ def setting_curve(study: Study, entry: Entry, name: str, values: Sequence[float]
     return _long(study, _run(study, study.train, trials).assign(x=values))
 
 
+def neighbour_curve(study: Study) -> pd.DataFrame:
+    return setting_curve(study, Entry("knn"), "k", geometric(1, min(len(study.train), 150), 8).tolist())
+
+
+def best_setting(curve: pd.DataFrame, setting: str) -> str:
+    side = curve["series"].iloc[-1]
+    best = curve[curve["series"] == side].sort_values("y", kind="stable").iloc[0]
+    return f"The {side} error is lowest, at {best['y']:.1%}, with {setting} {best['x']:.3g}."
+
+
 def penalty_path(study: Study, penalty: str) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     """Logistic regression's weights and errors as `l1` or `l2` grows, and the rows used."""
     train = affordable(study)
     if penalty == "l1" and train.outputs * train.X.width > 2 * MOST_UNKNOWNS:
-        raise InputError("There are too many weights for an L1 path; choose two classes, fewer columns or L2.")
+        raise InputError(
+            "There are too many weights for an L1 path; choose two classes, fewer columns or L2."
+        )
     strengths = len(train) * (np.geomspace(3e-4, 0.6, 14) if penalty == "l1" else np.geomspace(1e-4, 100, 14))
-    table = _run(study, train, [Trial(Entry("logistic", {"l2": 0.0, penalty: float(s)})) for s in strengths]).assign(x=strengths)
+    table = _run(
+        study, train, [Trial(Entry("logistic", {"l2": 0.0, penalty: float(s)})) for s in strengths]
+    ).assign(x=strengths)
     weights = np.array([found[-1, :-1] for found in table["weights"]])
     shown = np.argsort(-np.abs(weights).sum(axis=0), kind="stable")[:SHOWN_WEIGHTS]
-    paths = pd.concat(pd.DataFrame({"x": strengths, "y": weights[:, j], "series": study.columns[j]}) for j in shown)
+    paths = pd.concat(
+        pd.DataFrame({"x": strengths, "y": weights[:, j], "series": study.columns[j]}) for j in shown
+    )
     return paths, _long(study, table), len(train)
 
 
@@ -78,3 +95,14 @@ def learning_curves(study: Study, entries: dict[str, Entry]) -> pd.DataFrame:
     table = _run(study, study.train, [trial for _, trial in trials])
     table = table.assign(series=[name for name, _ in trials], rows=[trial.rows or n for _, trial in trials])
     return table.groupby(["series", "rows"], sort=False)[["training", "held-out"]].mean().reset_index()
+
+
+def overtaking(curves: pd.DataFrame) -> str:
+    """From how many rows QDA stays ahead of LDA."""
+    errors = curves.pivot_table("held-out", "rows", "series")
+    behind = errors.index[errors["QDA"] >= errors["LDA"]]
+    if not len(behind):
+        return "QDA is ahead of LDA at every size tried."
+    if behind[-1] == errors.index[-1]:
+        return f"QDA has not overtaken LDA by {behind[-1]:,} training rows."
+    return f"QDA overtakes LDA at about {errors.index[errors.index > behind[-1]][0]:,} training rows."

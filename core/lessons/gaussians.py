@@ -29,7 +29,9 @@ def _rule(study: Study, entry: Entry) -> Rule:
 
 
 def _rules(study: Study) -> dict[str, Rule]:
-    return dict(zip(RIVALS, run_all(_rule, study, list(RIVALS.values()), study.train.X.dense.size), strict=True))
+    return dict(
+        zip(RIVALS, run_all(_rule, study, list(RIVALS.values()), study.train.X.dense.size), strict=True)
+    )
 
 
 def contest(study: Study, positive: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -40,16 +42,22 @@ def contest(study: Study, positive: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         scores[name] = measure(test.y, found, True, positive)
         if 0 < (test.y == positive).sum() < len(test):
             rates = true_positive_rates(class_scores(found, True, positive), test.y == positive)
-            curves.append(pd.DataFrame({"series": name, "x": np.r_[0, FALSE_POSITIVE_RATES], "y": np.r_[0, rates]}))
+            curves.append(
+                pd.DataFrame({"series": name, "x": np.r_[0, FALSE_POSITIVE_RATES], "y": np.r_[0, rates]})
+            )
     return pd.DataFrame(scores, index=list(METRICS)).T, pd.concat(curves) if curves else pd.DataFrame()
 
 
-def posterior_maps(plane: Plane, positive: int) -> dict[str, pd.DataFrame]:
-    """Each model's probability of one class over the plane, in bands."""
+def maps(plane: Plane, positive: int | None) -> dict[str, pd.DataFrame]:
+    """Each model's probability of one class over the plane, in bands; with None, its predicted class."""
+    if positive is None:
+        return {name: plane.decisions(rule) for name, rule in _rules(plane.study).items()}
     middles = [str((band + 0.5) / POSTERIOR_BANDS) for band in range(POSTERIOR_BANDS)]
     found = {}
     for name, rule in _rules(plane.study).items():
-        bands = np.minimum(probabilities(rule.scores(plane.grid))[positive] * POSTERIOR_BANDS, POSTERIOR_BANDS - 1)
+        bands = np.minimum(
+            probabilities(rule.scores(plane.grid))[positive] * POSTERIOR_BANDS, POSTERIOR_BANDS - 1
+        )
         found[name] = plane.regions(bands.astype(int), middles).astype({"label": float})
     return found
 
@@ -58,7 +66,11 @@ def _class_moments(values: Floats, study: Study) -> tuple[list[Floats], list[Flo
     groups = [values[rows] for rows in study.train.members]
     scatters = [(group - group.mean(axis=0)).T @ (group - group.mean(axis=0)) for group in groups]
     own = [scatter / max(len(group) - 1, 1) for scatter, group in zip(scatters, groups, strict=True)]
-    return [group.mean(axis=0) for group in groups], own, np.sum(scatters, axis=0) / max(len(values) - len(groups), 1)
+    return (
+        [group.mean(axis=0) for group in groups],
+        own,
+        np.sum(scatters, axis=0) / max(len(values) - len(groups), 1),
+    )
 
 
 def ellipses(plane: Plane) -> dict[str, pd.DataFrame]:
@@ -73,7 +85,10 @@ def ellipses(plane: Plane) -> dict[str, pd.DataFrame]:
         return pd.DataFrame(points, columns=["x", "y"]).assign(label=label, order=angles)
 
     covariances = {"LDA": [pooled] * len(means), "QDA": own}
-    return {name: pd.concat(map(outline, plane.study.classes, means, found)) for name, found in covariances.items()}
+    return {
+        name: pd.concat(map(outline, plane.study.classes, means, found))
+        for name, found in covariances.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -90,7 +105,9 @@ def one_feature(study: Study, column: str, prior: float, threshold: float) -> On
     known = np.flatnonzero(~np.isnan(values))
     train = replace(study.train, X=Matrix.of(values[:, None])).take(known)
     if train.counts.min() < 2 or not np.ptp(values[known]):
-        raise InputError(f"{quoted(column)} has too few different values in these classes; choose another column.")
+        raise InputError(
+            f"{quoted(column)} has too few different values in these classes; choose another column."
+        )
     means, _, pooled = _class_moments(train.X.dense, replace(study, train=train))
     spread = float(np.sqrt(pooled[0, 0])) or float(values[known].std()) / 10
     x = np.linspace(values[known].min() - spread, values[known].max() + spread, 150)
@@ -102,9 +119,16 @@ def one_feature(study: Study, column: str, prior: float, threshold: float) -> On
         heights, edges = np.histogram(train.X.dense[rows, 0], 30, (x[0], x[-1]), density=True)
         bars.append(pd.DataFrame({"series": label, "x": edges[:-1], "x2": edges[1:], "y": share * heights}))
 
-    models = {"LDA": LDA(priors=priors), "QDA": QDA(priors=priors), "Logistic regression": Logistic(l2=spread**2)}
+    models = {
+        "LDA": LDA(priors=priors),
+        "QDA": QDA(priors=priors),
+        "Logistic regression": Logistic(l2=spread**2),
+    }
     rules = {name: model.learn(train).rule for name, model in models.items()}
-    curves = [pd.DataFrame({"series": n, "x": x, "y": probabilities(r.scores(Matrix.of(x[:, None])))[1]}) for n, r in rules.items()]
+    curves = [
+        pd.DataFrame({"series": n, "x": x, "y": probabilities(r.scores(Matrix.of(x[:, None])))[1]})
+        for n, r in rules.items()
+    ]
     assert isinstance(rules["LDA"], Linear)
     slope, intercept = rules["LDA"].weights[0]
     cut = (np.log(threshold / (1 - threshold)) - intercept) / slope if slope else np.nan
@@ -129,7 +153,11 @@ def discriminant_projection(study: Study) -> tuple[pd.DataFrame, list[float]]:
 
 def paired_coefficients(study: Study) -> pd.DataFrame:
     """LDA's (x) and logistic regression's (y) log-odds weights for two classes."""
-    x, y = (rule.weights[0, :-1].copy() for rule in (_rule(study, Entry(name)) for name in ("lda", "logistic")) if isinstance(rule, Linear))
+    x, y = (
+        rule.weights[0, :-1].copy()
+        for rule in (_rule(study, Entry(name)) for name in ("lda", "logistic"))
+        if isinstance(rule, Linear)
+    )
     # A constant added to all levels of a category changes nothing, and the two models choose different ones.
     for slots in study.encoder.slots:
         if len(levels := np.unique(slots[slots >= 0])) > 1:

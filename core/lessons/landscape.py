@@ -33,7 +33,16 @@ def landscape(plane: Plane, axis: int, passes: int) -> Landscape:
     for name, settings in optimisers(train, passes, 0.1).items():
         trace = Logistic(trace=True, random_state=plane.study.seed, **settings).learn(train).trace
         assert trace is not None
-        paths.append(pd.DataFrame({"series": name, "step": trace.steps, "x": trace.weights[:, 0, 0], "y": trace.weights[:, 0, 1]}))
+        paths.append(
+            pd.DataFrame(
+                {
+                    "series": name,
+                    "step": trace.steps,
+                    "x": trace.weights[:, 0, 0],
+                    "y": trace.weights[:, 0, 1],
+                }
+            )
+        )
     best = paths[-1][["x", "y"]].to_numpy()[-1]
     reach = max(1.0, 1.1 * float(np.abs(best).max()))
 
@@ -41,19 +50,29 @@ def landscape(plane: Plane, axis: int, passes: int) -> Landscape:
         signed = train.X.scores(weights) * train.signs
         entropy = np.logaddexp(0, -signed)
         penalty = weights[:, 0] ** 2 / (2 * len(train))
-        return {"Cross-entropy": entropy.mean(axis=1) + penalty, "Squared, through the sigmoid": (np.expm1(-entropy) ** 2).mean(axis=1)}
+        return {
+            "Cross-entropy": entropy.mean(axis=1) + penalty,
+            "Squared, through the sigmoid": (np.expm1(-entropy) ** 2).mean(axis=1),
+        }
 
     contours = {}
     x, y = (np.linspace(middle - reach, middle + reach, 50) for middle in best / 2)
     for name, values in losses(np.column_stack([np.tile(x, 50), np.repeat(y, 50)])).items():
         tracer = contour_generator(x, y, values.reshape(50, 50), line_type="Separate")
-        pieces = [(level, line) for level in np.quantile(values, np.linspace(0.08, 0.97, 12) ** 2) for line in tracer.lines(level)]
+        pieces = [
+            (level, line)
+            for level in np.quantile(values, np.linspace(0.08, 0.97, 12) ** 2)
+            for line in tracer.lines(level)
+        ]
         contours[name] = pd.concat(
-            pd.DataFrame(np.asarray(line), columns=["x", "y"]).assign(level=level, piece=piece) for piece, (level, line) in enumerate(pieces)
+            pd.DataFrame(np.asarray(line), columns=["x", "y"]).assign(level=level, piece=piece)
+            for piece, (level, line) in enumerate(pieces)
         )
     along = np.linspace(-8, 8, 81)
     direction = best / (np.linalg.norm(best) or 1) if best.any() else np.array([1.0, 0])
-    slices = pd.concat(pd.DataFrame({"series": n, "x": along, "y": v}) for n, v in losses(np.outer(along, direction)).items())
+    slices = pd.concat(
+        pd.DataFrame({"series": n, "x": along, "y": v}) for n, v in losses(np.outer(along, direction)).items()
+    )
     return Landscape(contours, pd.concat(paths), slices, np.array([[x[0], y[0]], [x[-1], y[-1]]]))
 
 
@@ -61,5 +80,9 @@ def update_sizes() -> pd.DataFrame:
     """The sigmoid, and how much of yx each rule adds at a margin."""
     x = np.linspace(-6, 6, 241)
     chance = np.exp(log_probabilities(x[None]))
-    curves = {"Sigmoid σ(s)": chance[1], "SGD: σ(−ys)": chance[0], "Perceptron: 1 if ys ≤ 0": LOSSES["0/1 error"].of(x)}
+    curves = {
+        "Sigmoid σ(s)": chance[1],
+        "SGD: σ(−ys)": chance[0],
+        "Perceptron: 1 if ys ≤ 0": LOSSES["0/1 error"].of(x),
+    }
     return pd.concat(pd.DataFrame({"series": name, "x": x, "y": y}) for name, y in curves.items())

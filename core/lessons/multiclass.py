@@ -45,7 +45,11 @@ def fit_strategies(study: Study, base: Entry) -> Strategies:
         PERCEPTRON: Entry("perceptron"),
     }
     rules, seconds = zip(*run_all(_timed, study, list(entries.values()), 0), strict=True)
-    return Strategies(f"{study.key} {base}", dict(zip(entries, rules, strict=True)), dict(zip(entries, seconds, strict=True)))
+    return Strategies(
+        f"{study.key} {base}",
+        dict(zip(entries, rules, strict=True)),
+        dict(zip(entries, seconds, strict=True)),
+    )
 
 
 def _timed(study: Study, entry: Entry) -> tuple[Rule, float]:
@@ -57,8 +61,14 @@ def _timed(study: Study, entry: Entry) -> tuple[Rule, float]:
 def sub_problems(study: Study) -> pd.DataFrame:
     """Every two-class problem, with its rows and the share of its smaller side."""
     counts, names = study.train.counts, study.classes
-    problems = [("One-vs-all", f"{name} against the rest", own, counts.sum() - own) for name, own in zip(names, counts, strict=True)]
-    problems += [(PAIRS, f"{names[a]} against {names[b]}", counts[a], counts[b]) for a, b in combinations(range(len(names)), 2)]
+    problems = [
+        ("One-vs-all", f"{name} against the rest", own, counts.sum() - own)
+        for name, own in zip(names, counts, strict=True)
+    ]
+    problems += [
+        (PAIRS, f"{names[a]} against {names[b]}", counts[a], counts[b])
+        for a, b in combinations(range(len(names)), 2)
+    ]
     rows = [(strategy, name, a + b, min(a, b) / (a + b)) for strategy, name, a, b in problems]
     return pd.DataFrame(rows, columns=["Strategy", "Problem", "Rows", "Smaller side"])
 
@@ -79,6 +89,14 @@ def scoreboard(study: Study, strategies: Strategies) -> pd.DataFrame:
             "Seconds": strategies.seconds[SOFT if name == HARD else name],
         })  # fmt: skip
     return pd.DataFrame(rows)
+
+
+def sentence(study: Study, board: pd.DataFrame) -> str:
+    hard, best = board.iloc[0], board.sort_values("Accuracy", ascending=False, kind="stable").iloc[0]
+    return (
+        f"With {len(study.classes)} classes, hard one-vs-all votes leave {hard['Unclaimed']:.1%} of {study.tested_on} rows unclaimed and "
+        f"{hard['Contested']:.1%} contested. Top on this split: {best['Strategy']}, with accuracy {best['Accuracy']:.1%}."
+    )
 
 
 def maps(plane: Plane, strategies: Strategies) -> dict[str, pd.DataFrame]:

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..data.dataset import build_dataset
+from ..data.sources import source_table
 from ..errors import InputError, quoted
 from ..evaluation.fitting import stratified_sample
 from ..execution import run_all
-from ..experiment import Entry
+from ..experiment import Data, Entry, Generated, Protocol, Reading
 from ..lazy import once
 from ..matrix import Matrix
 from ..models.rules import Rule, decide
 from ..models.training import TrainingSet
-from .study import Study, error_rate, subsample
+from .study import Study, error_rate, make_study, subsample
 
 GRID = 90
 DRAWN_POINTS = 250
@@ -30,6 +32,7 @@ class Plane:
     centre: Floats
     unit: Floats
     description: str
+    drawn: int
 
     @property
     def key(self) -> str:
@@ -57,9 +60,11 @@ class Plane:
     @once
     def points(self) -> pd.DataFrame:
         study = self.study
-        rows = stratified_sample(study.train.y, DRAWN_POINTS, 0)
+        rows = stratified_sample(study.train.y, self.drawn, 0)
         x, y = self.shown(study.train.X.dense[rows]).T
-        return pd.DataFrame({"x": x, "y": y, "label": np.take(study.classes, study.train.y[rows]), "line": study.lines[rows]})
+        return pd.DataFrame(
+            {"x": x, "y": y, "label": np.take(study.classes, study.train.y[rows]), "line": study.lines[rows]}
+        )
 
     def regions(self, chosen: Ints, labels: list[str]) -> pd.DataFrame:
         """A choice for each grid cell, as one rectangle for each run along a row."""
@@ -68,7 +73,15 @@ class Plane:
         low, high = self.shown(self.window)
         (width, height), (row, column) = (high - low) / GRID, np.divmod(starts, GRID)
         x, y = low[0] + column * width, low[1] + row * height
-        return pd.DataFrame({"x": x, "x2": x + lengths * width, "y": y, "y2": y + height, "label": np.take(labels, chosen[starts])})
+        return pd.DataFrame(
+            {
+                "x": x,
+                "x2": x + lengths * width,
+                "y": y,
+                "y2": y + height,
+                "label": np.take(labels, chosen[starts]),
+            }
+        )
 
     def decisions(self, rule: Rule) -> pd.DataFrame:
         return self.regions(decide(rule.scores(self.grid)), self.study.classes)
@@ -79,7 +92,10 @@ class Plane:
         slopes, middle = weights[:, :2] * (high - low), (low + high) / 2
         with np.errstate(invalid="ignore", divide="ignore"):
             normals = slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
-            foot = -normals * ((weights[:, :2] @ middle + weights[:, 2]) / np.linalg.norm(slopes, axis=1))[:, None]
+            foot = (
+                -normals
+                * ((weights[:, :2] @ middle + weights[:, 2]) / np.linalg.norm(slopes, axis=1))[:, None]
+            )
         along = normals[:, ::-1] * [1, -1]
         ends = np.hstack([self.shown(middle + (foot + side * along) * (high - low)) for side in (-1, 1)])
         return pd.DataFrame(ends, columns=["x", "y", "x2", "y2"])
@@ -90,7 +106,7 @@ class Plane:
         return np.column_stack([slopes, weights[:, 2] - slopes @ self.centre])
 
 
-def make_plane(study: Study, axes: tuple[str, str] | None) -> Plane:
+def make_plane(study: Study, axes: tuple[str, str] | None, drawn: int = DRAWN_POINTS) -> Plane:
     """Two numeric columns or, with None, the first two principal components of the training rows."""
     names, encoder = study.columns, study.encoder
     if len(names) == 2 and axes is None:
@@ -116,10 +132,33 @@ def make_plane(study: Study, axes: tuple[str, str] | None) -> Plane:
     rows = stratified_sample(study.train.y, MOST_ROWS, study.seed)
     train, test = study.train.take(rows), subsample(study.test, MOST_ROWS, study.seed)
     train, test = (replace(part, X=Matrix.of(part.X.scores(projection).T)) for part in (train, test))
-    flat = replace(study, key=f"{study.key} {axes}", train=train, test=test, lines=study.lines[rows], features=study.features.take(rows))
+    flat = replace(
+        study,
+        key=f"{study.key} {axes}",
+        train=train,
+        test=test,
+        lines=study.lines[rows],
+        features=study.features.take(rows),
+    )
     refitted = "Fitted on" if len(names) == 2 else "Refitted for this picture on only"
-    drawn = f"{DRAWN_POINTS} of the" if len(rows) > DRAWN_POINTS else "the"
-    return Plane(flat, axes, centre, unit, f"{refitted} {what}. Dots are {drawn} {len(rows):,} training rows used.")
+    dots = f"{drawn} of the" if len(rows) > drawn else "the"
+    return Plane(
+        flat,
+        axes,
+        centre,
+        unit,
+        f"{refitted} {what}. Dots are {dots} {len(rows):,} training rows used.",
+        drawn,
+    )
+
+
+def generated_plane(name: str, params: dict[str, float]) -> Plane:
+    """The first two columns of generated data, with every row trained on."""
+    source = Generated(name, params)
+    dataset = build_dataset(
+        source_table(source, Reading(), {}), Data(source, features=("x1", "x2"), undo=("rare_class",))
+    )
+    return make_plane(make_study(dataset, Protocol(), hold_out=False), None)
 
 
 def _principal_components(train: TrainingSet) -> tuple[Floats, float]:
@@ -130,7 +169,9 @@ def _principal_components(train: TrainingSet) -> tuple[Floats, float]:
     top = np.vstack([directions[:, ::-1].T, np.zeros(len(mean))])[:2]
     top *= np.sign(top[[0, 1], np.abs(top).argmax(axis=1)])[:, None]  # the same way up on every machine
     weights = np.column_stack([top, -top @ mean])
-    return train.span.lift(weights) if train.wide else train.uncentre(weights), variances[-2:].sum() / variances.sum()
+    return train.span.lift(weights) if train.wide else train.uncentre(weights), variances[
+        -2:
+    ].sum() / variances.sum()
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..data.generators import Population, draw, generator_of
+from ..data.generators import LABELS, Population, draw, generator_of
 from ..errors import InputError
 from ..execution import run_all
 from ..matrix import Matrix
@@ -13,7 +13,7 @@ from ..models.rules import decide
 from ..models.training import TrainingSet
 from ..theory.bayes import bayes_error, posteriors
 from .gaussians import RIVALS
-from .plane import Plane
+from .plane import Plane, generated_plane
 
 TEST_ROWS = 2_000
 MOST_TRAINING_ROWS = 2_000
@@ -34,15 +34,29 @@ class Scenario:
 
 
 SCENARIOS = {
-    "LDA wins": Scenario("A small sample of Gaussians with one covariance is just what LDA assumes.", "correlated", {"rows": 30}),
+    "LDA wins": Scenario(
+        "A small sample of Gaussians with one covariance is just what LDA assumes.",
+        "correlated",
+        {"rows": 30},
+    ),
     "Logistic wins": Scenario(
-        "Outliers drag LDA's means, but lie too far from the boundary to move logistic regression.", "outliers", {"rows": 60}
+        "Outliers drag LDA's means, but lie too far from the boundary to move logistic regression.",
+        "outliers",
+        {"rows": 60},
     ),
-    "QDA wins": Scenario("Unequal covariances curve the boundary, and there are rows enough to learn it.", "unequal", {"rows": 200}),
+    "QDA wins": Scenario(
+        "Unequal covariances curve the boundary, and there are rows enough to learn it.",
+        "unequal",
+        {"rows": 200},
+    ),
     "QDA overfits": Scenario(
-        "With ten columns and few rows, QDA's extra parameters fit noise.", "gaussians", {"rows": 40, "columns": 10}
+        "With ten columns and few rows, QDA's extra parameters fit noise.",
+        "gaussians",
+        {"rows": 40, "columns": 10},
     ),
-    "KNN wins": Scenario("No line or quadratic curve can follow two interlocking moons.", "moons", {"rows": 300}),
+    "KNN wins": Scenario(
+        "No line or quadratic curve can follow two interlocking moons.", "moons", {"rows": 300}
+    ),
 }
 
 
@@ -53,7 +67,11 @@ class Simulation:
 
     def boxes(self) -> pd.DataFrame:
         quantiles = self.errors.quantile([0.05, 0.25, 0.5, 0.75, 0.95]).T
-        return quantiles.set_axis(["low", "q1", "median", "q3", "high"], axis=1).rename_axis("series").reset_index()
+        return (
+            quantiles.set_axis(["low", "q1", "median", "q3", "high"], axis=1)
+            .rename_axis("series")
+            .reset_index()
+        )
 
     @property
     def sentence(self) -> str:
@@ -75,9 +93,14 @@ def _repetition(scenario: Scenario, seeds: tuple[int, int]) -> list[float]:
     points, y = draw(population, min(recipe.rows, MOST_TRAINING_ROWS), recipe.columns, random)
     new, truth = draw(population, TEST_ROWS, recipe.columns, random)
     train, test = TrainingSet(Matrix.of(points), y, len(population.priors)), Matrix.of(new)
-    return [float((decide(entry.kind.build({}).learn(train).rule.scores(test)) != truth).mean()) for entry in RIVALS.values()]
+    return [
+        float((decide(entry.kind.build({}).learn(train).rule.scores(test)) != truth).mean())
+        for entry in RIVALS.values()
+    ]
 
 
-def bayes_regions(scenario: Scenario, plane: Plane) -> pd.DataFrame:
+def bayes_picture(scenario: Scenario) -> tuple[Plane, pd.DataFrame]:
+    """One draw, and the regions of the best possible rule."""
+    plane = generated_plane(scenario.generator, scenario.params)
     best = posteriors(scenario.population, plane.shown(plane.grid.dense)).argmax(axis=0)
-    return plane.regions(best, list("ABCDEFGHIJ"))
+    return plane, plane.regions(best, list(LABELS))

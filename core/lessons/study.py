@@ -35,6 +35,10 @@ class Study:
     description: str
 
     @property
+    def tested_on(self) -> str:
+        return "held-out" if self.held_out else "training"
+
+    @property
     def columns(self) -> list[str]:
         return self.encoder.names(self.features.schema)
 
@@ -49,11 +53,23 @@ def two_classes(dataset: Dataset, positive: int, negative: int | None) -> Datase
         raise InputError("Choose two different classes.")
     if len(dataset.classes) == 2 and positive == 1:
         return dataset
-    rows = np.arange(len(dataset)) if negative is None else np.flatnonzero(np.isin(dataset.y, [positive, negative]))
-    other = dataset.classes[1 - positive] if len(dataset.classes) == 2 else REST if negative is None else dataset.classes[negative]
+    rows = (
+        np.arange(len(dataset))
+        if negative is None
+        else np.flatnonzero(np.isin(dataset.y, [positive, negative]))
+    )
+    other = (
+        dataset.classes[1 - positive]
+        if len(dataset.classes) == 2
+        else REST
+        if negative is None
+        else dataset.classes[negative]
+    )
     chosen = dataset if negative is None else dataset.take(rows)
     y = (chosen.y == positive).astype(np.int64)
-    return replace(chosen, key=f"{dataset.key} {positive} {negative}", y=y, classes=[other, dataset.classes[positive]])
+    return replace(
+        chosen, key=f"{dataset.key} {positive} {negative}", y=y, classes=[other, dataset.classes[positive]]
+    )
 
 
 def make_study(dataset: Dataset, protocol: Protocol, hold_out: bool = True) -> Study:
@@ -63,21 +79,38 @@ def make_study(dataset: Dataset, protocol: Protocol, hold_out: bool = True) -> S
     how = ""
     if held_out:
         in_time = protocol.split.kind == "time"
-        plan = make_plan(dataset, Split("time", folds=3) if in_time else Split("holdout", holdout=HELD_OUT), protocol.seed)
-        training, tested, held_out = plan.training_rows(len(plan) - 1), plan.test_rows(len(plan) - 1), plan.held_out
+        plan = make_plan(
+            dataset, Split("time", folds=3) if in_time else Split("holdout", holdout=HELD_OUT), protocol.seed
+        )
+        training, tested, held_out = (
+            plan.training_rows(len(plan) - 1),
+            plan.test_rows(len(plan) - 1),
+            plan.held_out,
+        )
         how = " from the test file" if dataset.test_rows else " that come later" if in_time else ""
 
-    width = dataset.features.numbers.shape[1] + sum(min(len(v), 200) for v in dataset.features.schema.categories.values())
+    width = dataset.features.numbers.shape[1] + sum(
+        min(len(v), 200) for v in dataset.features.schema.categories.values()
+    )
     most = max(min(MOST_ROWS, MOST_CELLS // width), 300)
     sampled = len(training) > most
-    training, tested = (rows[stratified_sample(dataset.y[rows], most, protocol.seed)] for rows in (training, tested))
+    training, tested = (
+        rows[stratified_sample(dataset.y[rows], most, protocol.seed)] for rows in (training, tested)
+    )
     if absent := np.setdiff1d(np.arange(len(dataset.classes)), dataset.y[training]).tolist():
-        raise InputError(f"This split leaves no training row of {quoted(dataset.classes[absent[0]])}; choose another.")
+        raise InputError(
+            f"This split leaves no training row of {quoted(dataset.classes[absent[0]])}; choose another."
+        )
 
     encoder = Encoder.learn(dataset.features, training, protocol.scale)
-    train, test = (TrainingSet(encoder.encode(dataset.features, r), dataset.y[r], len(dataset.classes)) for r in (training, tested))
+    train, test = (
+        TrainingSet(encoder.encode(dataset.features, r), dataset.y[r], len(dataset.classes))
+        for r in (training, tested)
+    )
     if not encoder.width or not (encoder.factor.any() or encoder.width > len(encoder.factor)):
-        raise InputError("No column varies in the training rows, so there is nothing to learn from; choose other columns.")
+        raise InputError(
+            "No column varies in the training rows, so there is nothing to learn from; choose other columns."
+        )
     description = f"{'a sample of ' * sampled}{counted(len(training), 'training row')}"
     description += f" and {counted(len(tested), 'held-out row')}{how}" if held_out else ", with none held out"
     key = fingerprint(dataset.key, protocol.seed, protocol.scale, protocol.split.kind == "time", hold_out)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, geometric
-from ..errors import InputError
+from ..errors import InputError, counted
 from ..execution import checkpoint
 from ..experiment import Entry
 from ..models.fit import Fit, Trace
@@ -27,7 +27,11 @@ MOST_UNKNOWNS = 1_500
 
 def _thinned(trace: Trace) -> np.ndarray:
     """Places in a trace: the first few, then ever further apart."""
-    return np.r_[0, geometric(1, len(trace.steps) - 1, CURVE_POINTS)] if len(trace.steps) > 1 else np.zeros(1, int)
+    return (
+        np.r_[0, geometric(1, len(trace.steps) - 1, CURVE_POINTS)]
+        if len(trace.steps) > 1
+        else np.zeros(1, int)
+    )
 
 
 @dataclass(frozen=True)
@@ -37,40 +41,74 @@ class Progress:
     optimum: float | None
     note: str
 
+    def sentence(self, model: str) -> str:
+        last = self.table.groupby("rows", sort=False).last()
+        errors = " and ".join(f"{error:.1%} of {side} rows" for side, error in last["error"].items())
+        return f"After {counted(int(last['step'].max()), 'update')}, {model} gets {errors} wrong. {self.note}"
+
 
 def progress(study: Study, entry: Entry) -> Progress:
     """A model's own loss and 0/1 error along the path that it really took."""
     model = replace(entry.kind.build(entry.params, study.seed), trace=True, multiclass="native")
     fit = model.learn(study.train)
     if fit.trace is None:
-        raise InputError(f"{entry.kind.name} trains a model for each pair of classes; choose two classes to see one.")
-    l2, l1 = (model.l2, model.l1) if isinstance(model, Logistic) else (1 / model.C, 0) if isinstance(model, SVM) else (0, 0)
+        raise InputError(
+            f"{entry.kind.name} trains a model for each pair of classes; choose two classes to see one."
+        )
+    l2, l1 = (
+        (model.l2, model.l1)
+        if isinstance(model, Logistic)
+        else (1 / model.C, 0)
+        if isinstance(model, SVM)
+        else (0, 0)
+    )
     margin_loss = LOSSES["Hinge" if isinstance(model, SVM) else "Perceptron"].of
 
     def measured(weights: Floats, rows: TrainingSet) -> tuple[float, float]:
-        rule = replace(fit.rule, inner=Linear(weights)) if isinstance(fit.rule, Polynomial) else Linear(weights)
+        rule = (
+            replace(fit.rule, inner=Linear(weights)) if isinstance(fit.rule, Polynomial) else Linear(weights)
+        )
         scores, slopes = rule.scores(rows.X), weights[:, :-1]
         if isinstance(model, Logistic):
             losses = -log_probabilities(scores)[rows.y, np.arange(len(rows))]
         else:
             losses = margin_loss(margins(scores, rows.y))
-        penalty = (l2 / 2 * (slopes**2).sum() + l1 * np.abs(slopes).sum()) / len(rows) if rows is study.train else 0
+        penalty = (
+            (l2 / 2 * (slopes**2).sum() + l1 * np.abs(slopes).sum()) / len(rows) if rows is study.train else 0
+        )
         return float(losses.mean() + penalty), float((decide(scores) != rows.y).mean())
 
     sides = {"training": study.train} | ({"held-out": study.test} if study.held_out else {})
     table = pd.DataFrame(
-        [(fit.trace.steps[i], side, *measured(fit.trace.weights[i], rows)) for i in _thinned(fit.trace) for side, rows in sides.items()],
+        [
+            (fit.trace.steps[i], side, *measured(fit.trace.weights[i], rows))
+            for i in _thinned(fit.trace)
+            for side, rows in sides.items()
+        ],
         columns=["step", "rows", "loss", "error"],
     )
     optimum, note = None, fit.note
     if isinstance(model, Logistic | SVM):
-        best = replace(model, optimiser="auto", steps=2000).learn(study.train) if isinstance(model, Logistic) else fit
+        best = (
+            replace(model, optimiser="auto", steps=2000).learn(study.train)
+            if isinstance(model, Logistic)
+            else fit
+        )
         if best.trace and best.details.get("status") != "separable":
             optimum = measured(best.trace.weights[-1], study.train)[0]
     else:
-        ending = "it found a boundary with no training mistake" if fit.details["converged"] else "it was still making mistakes"
-        note = f"After {fit.details['updates']:,} updates {ending}."
-    name = "Cross-entropy" if isinstance(model, Logistic) else "Hinge loss" if isinstance(model, SVM) else "Perceptron loss"
+        note = (
+            ""
+            if fit.details["converged"]
+            else "It has no optimum to settle on, and was still correcting mistakes."
+        )
+    name = (
+        "Cross-entropy"
+        if isinstance(model, Logistic)
+        else "Hinge loss"
+        if isinstance(model, SVM)
+        else "Perceptron loss"
+    )
     return Progress(table, name, optimum, note)
 
 
@@ -81,10 +119,16 @@ class Race:
     optimum: float
     rows: int
 
+    @property
+    def sentence(self) -> str:
+        return " ".join(f"{name} {outcome}." for name, outcome in self.outcomes.items())
+
 
 def affordable(study: Study) -> TrainingSet:
     train = study.train
-    return subsample(train, max(RACE_CELLS // (train.X.stored + 4 * train.outputs), 20 * train.classes), study.seed)
+    return subsample(
+        train, max(RACE_CELLS // (train.X.stored + 4 * train.outputs), 20 * train.classes), study.seed
+    )
 
 
 def safe_rate(train: TrainingSet) -> float:
@@ -99,10 +143,17 @@ def optimisers(train: TrainingSet, passes: int, rate: float) -> dict[str, dict[s
     runners: dict[str, dict[str, Any]] = {
         "Gradient descent": {"optimiser": "gradient", "rate": safe_rate(train), "steps": passes},
         "SGD": {"optimiser": "sgd", "rate": rate, "steps": passes * len(train)},
-        f"Mini-batch ({batch})": {"optimiser": "sgd", "rate": rate, "batch": batch, "steps": passes * -(-len(train) // batch)},
+        f"Mini-batch ({batch})": {
+            "optimiser": "sgd",
+            "rate": rate,
+            "batch": batch,
+            "steps": passes * -(-len(train) // batch),
+        },
     }
     exact = train.outputs * (train.X.width + 1) <= MOST_UNKNOWNS
-    return runners | {"Newton" if exact else "Quasi-Newton": {"optimiser": "newton" if exact else "auto", "steps": passes}}
+    return runners | {
+        "Newton" if exact else "Quasi-Newton": {"optimiser": "newton" if exact else "auto", "steps": passes}
+    }
 
 
 def optimiser_race(study: Study, passes: int, rate: float) -> Race:
@@ -119,7 +170,10 @@ def rate_race(study: Study, contest: str, multiple: float, passes: int) -> Race:
             f"{name} (η = {rate * factor:.3g})": {"rate": rate * factor}
             for name, factor in (("Too small", 1 / multiple), ("Right", 1), ("Too large", multiple))
         },
-        "length": {f"Fixed rate (η = {rate:.3g})": {}, "Fixed length (0.3)": {"optimiser": "fixed_length", "rate": 0.3}},
+        "length": {
+            f"Fixed rate (η = {rate:.3g})": {},
+            "Fixed length (0.3)": {"optimiser": "fixed_length", "rate": 0.3},
+        },
         "start": {"From zero": {}, "From least squares": {"start": "least_squares"}},
     }
     usual = {"optimiser": "gradient", "rate": rate, "steps": passes}

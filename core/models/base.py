@@ -18,7 +18,6 @@ from .training import TrainingSet
 MOST_POLYNOMIAL_TERMS = 2_000
 
 
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class Model(ABC):
     """A way to learn. Instances hold settings only, so one can serve many folds at once."""
@@ -37,7 +36,9 @@ class Model(ABC):
     def learn(self, train: TrainingSet) -> Fit:
         present = np.flatnonzero(train.counts)
         if len(present) < 2:
-            return Fit(SomeClasses(Linear(np.zeros((2, train.X.width + 1))), present.repeat(2), train.classes))
+            return Fit(
+                SomeClasses(Linear(np.zeros((2, train.X.width + 1))), present.repeat(2), train.classes)
+            )
         if len(present) < train.classes:
             fit = self.learn(replace(train, y=np.searchsorted(present, train.y), classes=len(present)))
             return replace(fit, rule=SomeClasses(fit.rule, present, train.classes))
@@ -76,7 +77,10 @@ class LinearModel(Model):
             )
         enforce("matrix_bytes", 8 * terms * len(train), "Polynomial columns would take", "lower the degree")
         products = monomials(train.X.dense, self.degree)
-        centre, spread = products.mean(axis=0), np.where(np.ptp(products, axis=0) > 0, products.std(axis=0), 1)
+        centre, spread = (
+            products.mean(axis=0),
+            np.where(np.ptp(products, axis=0) > 0, products.std(axis=0), 1),
+        )
         fit = super().learn(replace(train, X=with_columns(train.X, (products - centre) / spread)))
         return replace(fit, rule=Polynomial(fit.rule, self.degree, centre, spread))
 

@@ -124,14 +124,20 @@ def _oracle_shrinkage(covariance: Floats, dimensions: int, freedom: int) -> floa
 @dataclass(eq=False, repr=False, kw_only=True)
 class _Discriminant(Model):
     priors: Sequence[float] | None = setting(
-        None, "Priors", "One share for each class, in sorted order. Empty: as in the data.", low=1e-12, kind="shares"
+        None,
+        "Priors",
+        "One share for each class, in sorted order. Empty: as in the data.",
+        low=1e-12,
+        kind="shares",
     )
 
     def _log_priors(self, train: TrainingSet) -> Floats:
         if self.priors is None:
             return np.log(train.shares)
         if len(self.priors) != train.classes:
-            raise InputError(f"priors has {len(self.priors)} shares for {train.classes} classes; give one each.")
+            raise InputError(
+                f"priors has {len(self.priors)} shares for {train.classes} classes; give one each."
+            )
         return np.log(np.divide(self.priors, sum(self.priors)))
 
 
@@ -140,7 +146,10 @@ class LDA(_Discriminant):
     """Linear discriminant analysis, with the pooled covariance divided by n − K."""
 
     shrinkage: float | None = setting(
-        None, "Shrinkage", "0 is the textbook estimate; 1 ignores correlations. Empty: only when needed.", high=1
+        None,
+        "Shrinkage",
+        "0 is the textbook estimate; 1 ignores correlations. Empty: only when needed.",
+        high=1,
     )
 
     def _learn(self, train: TrainingSet) -> Fit:

@@ -42,10 +42,14 @@ class Logistic(LinearModel):
         choices=("auto", "newton", "gradient", "fixed_length", "sgd"),
     )
     rate: float = setting(0.1, "Learning rate η", "For gradient, fixed_length and sgd.", low=1e-9)
-    steps: int = setting(2000, "Steps", "The most updates of the weights.", low=1, high=10_000_000, kind="whole")
+    steps: int = setting(
+        2000, "Steps", "The most updates of the weights.", low=1, high=10_000_000, kind="whole"
+    )
     batch: int = setting(1, "Batch size", "Rows in each step of sgd.", low=1, high=100_000, kind="whole")
     order: str = setting("shuffled", "Row order", "For sgd.", choices=("shuffled", "cyclic"))
-    start: str = setting("zero", "Start", "The weights before the first step.", choices=("zero", "least_squares"))
+    start: str = setting(
+        "zero", "Start", "The weights before the first step.", choices=("zero", "least_squares")
+    )
     tolerance: float = 1e-9
 
     @property
@@ -97,7 +101,9 @@ class Logistic(LinearModel):
         small = objective.shape[0] * objective.shape[1] <= LARGEST_HESSIAN // 4
         return self.optimiser == "newton" or self.l1 > 0 or (self.l2 == 0 and small)
 
-    def _status(self, objective: CrossEntropy, first: Floats, previous: Floats, last: Floats, step: int) -> str:
+    def _status(
+        self, objective: CrossEntropy, first: Floats, previous: Floats, last: Floats, step: int
+    ) -> str:
         train, unpenalised = objective.train, not (self.l2 or self.l1)
         if unpenalised and np.array_equal(decide(train.X.scores(last)), train.y):
             return "separable"

@@ -65,11 +65,16 @@ def quasi_newton(objective: CrossEntropy, point: Point, tolerance: float) -> Ite
             direction += (share - change @ direction / product) * moved
 
         previous, step = point, -direction.reshape(objective.shape)
-        point, finished = _line_search(objective, point, step, float(np.vdot(point.gradient, step)), tolerance)
+        point, finished = _line_search(
+            objective, point, step, float(np.vdot(point.gradient, step)), tolerance
+        )
         yield point
         if finished:
             return
-        moved, change = (point.weights - previous.weights).ravel(), (point.gradient - previous.gradient).ravel()
+        moved, change = (
+            (point.weights - previous.weights).ravel(),
+            (point.gradient - previous.gradient).ravel(),
+        )
         if (product := float(moved @ change)) > 0:
             history.append((moved, change, product))
         age += 1
@@ -106,7 +111,9 @@ def _line_search(
 
 
 @kernel
-def _minimise_l1_quadratic(hessian: Floats, gradient: Floats, strength: float, size: int, weights: Floats) -> None:
+def _minimise_l1_quadratic(
+    hessian: Floats, gradient: Floats, strength: float, size: int, weights: Floats
+) -> None:
     """Coordinate descent on the local quadratic plus the L1 term. Every `size`-th weight is an intercept."""
     first_gain = 0.0
     for sweep in range(500):

@@ -81,7 +81,9 @@ class Pocket(_Primal):
 
     def _learn(self, train: TrainingSet) -> Fit:
         walk = self._walk(train)
-        enforce("matrix_bytes", self.updates * walk.weights.nbytes, "Its candidates would take", "lower updates")
+        enforce(
+            "matrix_bytes", self.updates * walk.weights.nbytes, "Its candidates would take", "lower updates"
+        )
         # The pocket never steers the walk, so all candidates can be judged afterwards in one product.
         walk.record(np.arange(self.updates + 1))
         walk.run(updates=self.updates)
@@ -91,8 +93,12 @@ class Pocket(_Primal):
         kept = np.maximum.accumulate(np.where(improves, path.steps, 0))
         details = walk.details | {"last_weights": walk.weights, "kept_update": int(kept[-1])}
         shown = np.union1d(TRACE_STEPS[: np.searchsorted(TRACE_STEPS, len(kept))], [len(kept) - 1])
-        trace = replace(path, steps=shown, passes=path.passes[shown], weights=path.weights[kept[shown]], rows=None)
-        return Fit(Linear(path.weights[kept[-1]].copy()), details=details, trace=trace if self.trace else None)
+        trace = replace(
+            path, steps=shown, passes=path.passes[shown], weights=path.weights[kept[shown]], rows=None
+        )
+        return Fit(
+            Linear(path.weights[kept[-1]].copy()), details=details, trace=trace if self.trace else None
+        )
 
 
 def weighted_errors(train: TrainingSet, candidates: Floats) -> Floats:
@@ -119,9 +125,14 @@ class DualPerceptron(_InEpochs):
     """The same updates, kept as one α for each row and scored through the Gram matrix."""
 
     kernel: str = setting(
-        "linear", "Kernel", "Anything but linear gives a curved boundary.", choices=("linear", "polynomial", "rbf")
+        "linear",
+        "Kernel",
+        "Anything but linear gives a curved boundary.",
+        choices=("linear", "polynomial", "rbf"),
     )
-    gamma: float | None = setting(None, "Kernel γ", "Larger is more local. Empty: 1 / total variance.", low=1e-12)
+    gamma: float | None = setting(
+        None, "Kernel γ", "Larger is more local. Empty: 1 / total variance.", low=1e-12
+    )
     power: int = setting(2, "Polynomial power", "For the polynomial kernel.", low=1, high=10, kind="whole")
 
     def _learn(self, train: TrainingSet) -> Fit:

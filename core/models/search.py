@@ -29,7 +29,10 @@ class Index:
         np.multiply(centred, -2, out=self._coarse[:, :-1])
         self._coarse[:, -1] = self._discount * np.einsum("ij,ij->i", centred, centred)
         starts = np.arange(0, len(rows), ROW_TILE)
-        self._low, self._high = np.minimum.reduceat(self._rows, starts), np.maximum.reduceat(self._rows, starts)
+        self._low, self._high = (
+            np.minimum.reduceat(self._rows, starts),
+            np.maximum.reduceat(self._rows, starts),
+        )
 
     def nearest(self, queries: Floats, k: int) -> Ints:
         """The k nearest rows for each query, nearest first. A tie goes to the earlier row."""
@@ -38,7 +41,9 @@ class Index:
         order = _nearby_together(queries) if len(self._rows) >= TREE_FROM_ROWS else np.arange(len(queries))
         parts = [order[start : start + QUERIES_PER_TASK] for start in range(0, len(order), QUERIES_PER_TASK)]
         found = np.empty((len(queries), k), np.int64)
-        for position, nearest in Threads(CORES).run(lambda _, part: self._search(queries[part], k), None, parts):
+        for position, nearest in Threads(CORES).run(
+            lambda _, part: self._search(queries[part], k), None, parts
+        ):
             found[parts[position]] = nearest
         return found
 
@@ -113,7 +118,10 @@ def _search_tile(
                         ):
                             place -= 1
                             if place + 1 < k:
-                                distances[q, place + 1], nearest[q, place + 1] = distances[q, place], nearest[q, place]
+                                distances[q, place + 1], nearest[q, place + 1] = (
+                                    distances[q, place],
+                                    nearest[q, place],
+                                )
                         if place < k:
                             distances[q, place], nearest[q, place] = distance, number
                             limit = np.float32(distances[q, k - 1] * scale * (1 + 1e-6) - lengths[q] + 1e-30)

@@ -97,7 +97,9 @@ class TrainingSet:
 
     def gram(self, class_weights: Floats) -> Floats:
         if self._class_grams:
-            return sum((w * gram for w, gram in zip(class_weights, self._class_grams, strict=True)), np.zeros(1))
+            return sum(
+                (w * gram for w, gram in zip(class_weights, self._class_grams, strict=True)), np.zeros(1)
+            )
         enforce("matrix_bytes", 8 * self.X.width**2, "The columns' products would take", "use fewer columns")
         return self.X.gram(np.arange(len(self)), class_weights[self.y])
 

@@ -80,7 +80,9 @@ class Walk:
 
     def _snapshot(self) -> None:
         visits, updates, _, _, row = self._state.tolist()
-        self._snapshots.append((updates, visits, row, self.average() if len(self._lag) else self.weights.copy()))
+        self._snapshots.append(
+            (updates, visits, row, self.average() if len(self._lag) else self.weights.copy())
+        )
 
     def trace(self) -> Trace:
         if self._snapshots[-1][0] == self._state[UPDATES]:

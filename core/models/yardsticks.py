@@ -31,7 +31,9 @@ class IndependentGaussians(Rule):
         distances = np.empty((len(self.priors), len(X)))
         for rows in blocks(len(X), X.width):
             values = X[rows].full()
-            distances[:, rows] = [(values - m) ** 2 @ (1 / v) for m, v in zip(self.means, self.variances, strict=True)]
+            distances[:, rows] = [
+                (values - m) ** 2 @ (1 / v) for m, v in zip(self.means, self.variances, strict=True)
+            ]
         constants = np.log(self.priors) - np.log(self.variances).sum(axis=1) / 2
         return contrast(constants[:, None] - distances / 2)
 
@@ -40,7 +42,9 @@ class IndependentGaussians(Rule):
 class NaiveBayes(Model):
     """Gaussian classes whose columns are taken to be independent."""
 
-    smoothing: float = setting(1e-3, "Smoothing", "Added to every variance, as a share of the largest.", low=1e-12)
+    smoothing: float = setting(
+        1e-3, "Smoothing", "Added to every variance, as a share of the largest.", low=1e-12
+    )
 
     def _learn(self, train: TrainingSet) -> Fit:
         from sklearn.naive_bayes import GaussianNB
@@ -57,7 +61,9 @@ class RbfSVM(Model):
     """A support vector machine with a Gaussian kernel."""
 
     C: float = setting(1.0, "C", "The cost of a row inside the margin.", low=1e-9, high=1e4)
-    gamma: float | None = setting(None, "Kernel γ", "Larger is more local. Empty: 1 / total variance.", low=1e-12)
+    gamma: float | None = setting(
+        None, "Kernel γ", "Larger is more local. Empty: 1 / total variance.", low=1e-12
+    )
 
     binary_only: ClassVar[bool] = True
 
@@ -119,7 +125,9 @@ def _add_leaves(rows: Floats, roots: Ints, links: Ints, values: Floats, scores: 
 class Boosting(Model):
     """Gradient-boosted trees."""
 
-    trees: int = setting(100, "Rounds", "How many trees are added for each class.", low=1, high=1000, kind="whole")
+    trees: int = setting(
+        100, "Rounds", "How many trees are added for each class.", low=1, high=1000, kind="whole"
+    )
     leaves: int = setting(8, "Leaves", "The size of each tree.", low=2, high=255, kind="whole")
     rate: float = setting(0.1, "Learning rate", "How much each tree counts.", low=1e-4, high=1)
 
@@ -142,7 +150,9 @@ class Boosting(Model):
         sizes = [len(tree) for tree in trees]
         roots, nodes = np.cumsum([0, *sizes[:-1]]), np.concatenate(trees)
         leaf, shift = nodes["is_leaf"] > 0, np.repeat(roots, sizes)
-        links = np.column_stack([np.where(leaf, -1, nodes["feature_idx"]), nodes["left"] + shift, nodes["right"] + shift])
+        links = np.column_stack(
+            [np.where(leaf, -1, nodes["feature_idx"]), nodes["left"] + shift, nodes["right"] + shift]
+        )
         values = np.where(leaf, nodes["value"], nodes["num_threshold"])
         return Fit(Trees(booster._baseline_prediction.ravel(), roots, links.astype(np.int64), values))
 

@@ -6,7 +6,12 @@ from scipy.special import betaincinv
 
 from ..errors import InputError
 
-VC_FORMS = {"original": "VC", "variant": "VC, variant", "rademacher": "Rademacher", "parrondo": "Parrondo–Van den Broeck"}
+VC_FORMS = {
+    "original": "VC",
+    "variant": "VC, variant",
+    "rademacher": "Rademacher",
+    "parrondo": "Parrondo–Van den Broeck",
+}
 
 
 def log_growth(n: float, dvc: float) -> float:
@@ -19,7 +24,9 @@ def log_growth(n: float, dvc: float) -> float:
 def vc_bound(n: float, dvc: float, delta: float = 0.05, form: str = "original") -> float:
     """With probability 1 − δ, E_out ≤ E_in + this."""
     if not (n >= 1 and dvc >= 0 and 0 < delta < 1 and form in VC_FORMS):
-        raise InputError(f"A VC bound needs n ≥ 1, dvc ≥ 0, 0 < delta < 1 and a form among {', '.join(VC_FORMS)}.")
+        raise InputError(
+            f"A VC bound needs n ≥ 1, dvc ≥ 0, 0 < delta < 1 and a form among {', '.join(VC_FORMS)}."
+        )
     if form == "original":
         return sqrt(8 / n * (log(4 / delta) + log_growth(2 * n, dvc)))
     if form == "variant":

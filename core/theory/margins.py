@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, spaced
+from ..execution import checkpoint
+from ..models.least_squares import least_squares
 from ..models.training import TrainingSet
 
 
@@ -16,16 +18,20 @@ def is_separable(train: TrainingSet) -> bool:
     """Whether some hyperplane has every row on its own side, settled by a linear program."""
     from scipy.optimize import linprog  # slow to import
 
-    values = train.X.full()
-    values = (values - values.mean(axis=0)) / np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
-    rows = np.column_stack([values, np.ones(len(values))]) * train.signs[:, None]
-    # If some rows cannot be separated, none can; so start with a few, and add those that a solution gets wrong.
-    chosen = np.arange(min(len(rows), 4 * rows.shape[1] + 50))
+    # Any separating line settles it, and on wide rows least squares finds one far sooner than the program.
+    if (train.X.scores(least_squares(train, 1e-6))[0] * train.signs > 0).all():
+        return True
+    train = train.span.train if train.wide else train.centred
+    # If some rows cannot be separated, all cannot; so start with a few, and add those that a solution gets wrong.
+    chosen = spaced(len(train), 4 * train.X.width + 50)
     while True:
-        solution = linprog(np.zeros(rows.shape[1]), -rows[chosen], -np.ones(len(chosen)), bounds=(None, None))
+        checkpoint()
+        rows = signed_rows(train.take(chosen))
+        scale = np.maximum(np.abs(rows).max(axis=0), 1e-300)
+        solution = linprog(np.zeros(len(scale)), -rows / scale, -np.ones(len(chosen)), bounds=(None, None))
         if solution.x is None:
             return False
-        reached = rows @ solution.x
+        reached = train.X.scores((solution.x / scale)[None])[0] * train.signs
         wrong = np.setdiff1d(np.flatnonzero(reached <= 0), chosen)
         if not len(wrong):
             return bool((reached > 0).all())

@@ -1,0 +1,1 @@
+"""Tidy tables in, Vega-Lite specifications out."""

@@ -1,0 +1,70 @@
+"""What surrounds every page: navigation, the address, the sidebar and errors."""
+
+from functools import cache
+from importlib import import_module
+
+import streamlit as st
+
+from clflab.core.errors import InputError
+
+from . import address, reading_form, results, sidebar, state, waiting
+from .text import escaped
+from .warm_up import warm_up
+
+PAGES = {
+    "compare": "Compare",
+    "data": "Data",
+    "diagnostics": "Diagnostics",
+    "export": "Export",
+    "training": "Training",
+    "perceptron": "Perceptron",
+    "bounds": "Error bounds",
+    "discriminants": "LDA · QDA · Logistic",
+    "multiclass": "Multiclass",
+}
+
+_warm_up_once = cache(warm_up)
+
+
+def main() -> None:
+    _warm_up_once()
+    st.set_page_config("Classifier Lab", "🔬", layout="wide")
+    pages = {
+        name: st.Page(
+            import_module(f"clflab.pages.{name}").render,
+            title=title,
+            url_path=name,
+            default=name == "compare",
+        )
+        for name, title in PAGES.items()
+    }
+    results_only = address.read()
+    page = st.navigation(list(pages.values()), position="hidden" if results_only else "top")
+    if results_only:
+        results.shared(*results_only)
+        return
+
+    try:
+        with st.container():
+            state.settle()
+            _problem()
+            sidebar.render(pages)
+        address.write()
+        page.run()
+    except InputError as error:
+        st.error(escaped(error))
+    except waiting.Paused:
+        st.info("Cancelled. Finished models are kept; change a setting or carry on.")
+        st.button("Carry on", on_click=waiting.resume, icon=":material/play_arrow:")
+    waiting.visitor().wants.pop(waiting.PAGE, None)
+
+
+def _problem() -> None:
+    session = state.session()
+    if session.problem:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.error(escaped(session.problem))
+            st.button("Dismiss", on_click=state.dismiss, type="tertiary")
+    if session.refused:
+        with st.expander("Change how that file is read"):
+            reading_form.repair(session.refused)

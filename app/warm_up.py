@@ -1,0 +1,23 @@
+"""Compiles the loops in the background, so that the first visit after installing waits less."""
+
+import threading
+
+from clflab.core import compare, generated_frame, sample_frame
+
+
+def warm_up() -> None:
+    threading.Thread(target=_exercise, daemon=True).start()
+
+
+def _exercise() -> None:
+    frame = generated_frame("credit", {"rows": 200})
+    compare(frame, "student", repeats=1, folds=2)
+    compare(
+        frame,
+        "student",
+        repeats=1,
+        folds=2,
+        models=["logistic"] * 2,
+        params={"logistic": {"optimiser": "sgd"}, "logistic_2": {"l1": 1}},
+    )
+    sample_frame("iris")

@@ -1,0 +1,118 @@
+"""Compare: the verdict, the leaderboard and the boundaries."""
+
+from functools import partial
+
+import streamlit as st
+
+from clflab.app import audit, pickers, results, show, state, widgets
+from clflab.app.charts import curves, grids, planes
+from clflab.app.charts.colours import model_palette, palette
+from clflab.app.charts.spec import number
+from clflab.app.waiting import computed
+from clflab.core.errors import listed
+from clflab.core.evaluation.comparison import Comparison
+from clflab.core.evaluation.curves import fitted_models, pairwise, validation_curve
+from clflab.core.evaluation.metrics import METRICS
+from clflab.core.lessons.plane import boundaries
+
+
+def render() -> None:
+    st.title("Which classifier should I use?", anchor=False)
+    comparison = state.comparison(preview=lambda early: results.so_far(early.summary))
+    summary = comparison.summary
+    results.verdict(summary)
+    audit.render(summary.notices, comparison.experiment)
+    results.leaderboard(summary)
+    results.fold_scores(summary)
+    widgets.sections(
+        "compare",
+        boundaries=("Decision boundaries", partial(_boundaries, comparison)),
+        pairs=("Model against model", partial(_pairs, comparison)),
+        tuning=("Tuning", partial(_tuning, comparison)),
+    )
+    results.glossary(summary)
+
+
+def _boundaries(comparison: Comparison) -> None:
+    plane, keys = pickers.plane(pickers.study()), fitted_models(comparison)
+    found = computed(
+        boundaries,
+        plane,
+        [comparison.tuned_entry(key) for key in keys],
+        comparison.experiment.protocol.balanced,
+    )
+    colours, pictures = palette(plane.study.classes), []
+    for key, boundary in zip(keys, found, strict=True):
+        if boundary.failure:
+            show.note(f"{comparison.names[key]}: {boundary.failure}")
+        else:
+            title = f"{comparison.names[key]}: {boundary.accuracy:.0%}"
+            pictures.append(
+                planes.picture(plane, planes.regions(boundary.regions, colours), title=title, height=170)
+            )
+    show.key(colours)
+    show.charts(
+        pictures,
+        f"{plane.description} Shading is the predicted class. Each percentage is that picture's accuracy on "
+        f"{plane.study.tested_on} rows, where always guessing the commonest class gets {plane.study.test.shares.max():.0%}.",
+    )
+
+
+def _pairs(comparison: Comparison) -> None:
+    name = METRICS[comparison.metric].name
+    negligible = widgets.entry(
+        f"Negligible difference in {name}", "negligible", 0.0, 1.0, 0.01, step=0.005, width=260
+    )
+    table = computed(pairwise, comparison, negligible)
+    if table.empty:
+        show.note("This needs two models with a score.")
+        return
+    show.chart(
+        grids.pairwise(table),
+        f"Each row's lead over each column on held-out rows. Better and worse mean surely by more than {negligible:g}; "
+        "as good means surely within it. All pairs are allowed for at once, so this is stricter than the verdict.",
+    )
+
+
+def _tuning(comparison: Comparison) -> None:
+    keys = [key for key in fitted_models(comparison) if comparison.results[key].chosen]
+    if not comparison.experiment.protocol.tune:
+        show.note(
+            "Tuning picks each model's main setting inside the training folds, so the scores stay honest."
+        )
+        st.button(
+            "Tune the models", on_click=lambda: state.change_protocol(tune=True), icon=":material/tune:"
+        )
+        return
+    colours, pictures = model_palette(comparison.summary), []
+    for key in keys:
+        curve, name = (
+            validation_curve(comparison, key).assign(series=comparison.names[key]),
+            comparison.names[key],
+        )
+        setting = comparison.experiment.entries[key].kind.tuned
+        x = number("x", setting, type="log" if curve["x"].min() > 0 else "linear")
+        title = f"{name}: mostly {comparison.tuned_entry(key).params[setting]:g}"
+        pictures.append(
+            curves.lines(
+                curve,
+                x,
+                number("y", METRICS[comparison.metric].name),
+                colours,
+                dots=True,
+                title=title,
+                height=160,
+            )
+        )
+    show.charts(
+        pictures,
+        "Validation scores from inside the training folds. Each fold picks its own best value; no test row has a say.",
+    )
+    if fixed := [comparison.names[key] for key in fitted_models(comparison) if key not in keys]:
+        show.note(f"Not tuned, as they have no main setting or you fixed it: {listed(fixed, 20)}.")
+
+
+if __name__ == "__main__":  # a cold server runs this file itself on a deep link
+    from clflab.app.shell import main
+
+    main()

@@ -1,0 +1,159 @@
+"""Perceptron: its updates, its dual form, and what happens when no line separates the classes."""
+
+from functools import partial
+
+import streamlit as st
+from msgspec.structs import replace
+
+from clflab.app import pickers, show, widgets
+from clflab.app.charts import curves, grids, planes, stepping
+from clflab.app.charts.colours import KINDS, palette
+from clflab.app.charts.spec import number
+from clflab.app.waiting import computed
+from clflab.core.data.dataset import Dataset
+from clflab.core.errors import counted, quoted
+from clflab.core.experiment import Entry
+from clflab.core.lessons.perceptron import (
+    many_lines,
+    primal_and_dual,
+    separability,
+    steps,
+    timing,
+    variants,
+    variants_sentence,
+)
+from clflab.core.lessons.plane import boundaries, generated_plane
+from clflab.core.lessons.study import FEWEST_ROWS_TO_SPLIT, Study, make_study
+
+ORDERS = {
+    "cyclic": "In turn",
+    "first": "First mistake from the top",
+    "shuffled": "Shuffled",
+    "random": "A random mistake",
+}
+KERNELS = ("linear", "polynomial", "rbf")
+
+
+def render() -> None:
+    st.title("The perceptron", anchor=False)
+    dataset = pickers.binary()
+    show.answer(computed(separability, dataset).sentence)
+    widgets.sections(
+        "perceptron",
+        steps=("Step by step", partial(_steps, dataset)),
+        pocket=("Pocket and averaged", partial(_pocket, dataset)),
+        lines=("Many lines, one margin", partial(_lines, dataset)),
+        dual=("Primal and dual", partial(_dual, dataset)),
+        kernels=("Kernels", partial(_kernels, dataset)),
+    )
+
+
+def _walk(dataset: Dataset) -> tuple[Study, str, float]:
+    """A handful of points is a worked example, so it starts with a textbook's conventions."""
+    by_hand, protocol = len(dataset) < FEWEST_ROWS_TO_SPLIT, pickers.protocol()
+    with widgets.row():
+        order = widgets.choice("Visiting order", "order", ORDERS, "first" if by_hand else "cyclic")
+        rate = widgets.entry("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
+        scale = widgets.switch("Standardise", "standardise", protocol.scale and not by_hand)
+    return computed(make_study, dataset, replace(protocol, scale=scale), hold_out=False), order, rate
+
+
+def _steps(dataset: Dataset) -> None:
+    study, order, rate = _walk(dataset)
+    plane = pickers.plane(study)
+    found = computed(steps, plane, order, rate)
+    ending = "stops with no row wrong after" if found.converged else "is still making mistakes after"
+    show.chart(
+        stepping.stepper(plane, found.table),
+        f"Drag the slider or tick Play. The ringed row was wrong, and moved the dashed line to the solid one; "
+        f"{quoted(study.classes[1])} is +1. On this picture it {ending} {counted(found.updates, 'update')}. {plane.description}",
+    )
+    titles = {
+        "step": "Update",
+        "line": "Wrong line",
+        "label": "Its class",
+        "w1": "w₁",
+        "w2": "w₂",
+        "b": "b",
+        "errors": "Rows wrong afterwards",
+    }
+    show.table(found.table[list(titles)].rename(columns=titles), placeholder="")
+
+
+def _pocket(dataset: Dataset) -> None:
+    study = pickers.study(dataset)
+    table = computed(variants, study, widgets.slider("Updates", "updates", 20, 1000, 100, step=10))
+    st.markdown(variants_sentence(table))
+    x = number("step", "Updates")
+    sides = dict.fromkeys(["training", study.tested_on])
+    show.charts(
+        [
+            curves.lines(table, x, number(side, f"Error on {side} rows", "%", zero=True), KINDS)
+            for side in sides
+        ],
+        f"One and the same walk on {study.description}. The plain perceptron uses its latest weights, the pocket the best so "
+        "far, and the averaged one their mean.",
+        narrowest=300,
+        most=2,
+    )
+
+
+def _lines(dataset: Dataset) -> None:
+    plane = pickers.plane(computed(make_study, dataset, pickers.protocol(), hold_out=False))
+    found = computed(many_lines, plane)
+    st.markdown(found.sentence)
+    show.chart(
+        planes.many_lines(plane, found),
+        f"Thin lines are perceptrons with different visiting orders. The thick line is the SVM's, the dashed ones its margin, and "
+        f"rings mark support vectors (up to 40). {plane.description}",
+    )
+
+
+def _dual(dataset: Dataset) -> None:
+    found = computed(primal_and_dual, *_walk(dataset))
+    same = (
+        "the very same updates"
+        if found.identical
+        else "updates that part ways where rounding tips a score of 0"
+    )
+    st.markdown(
+        f"On {counted(found.rows, 'training row')}, the two forms make {same}: {found.updates[0]:,} in the primal and "
+        f"{found.updates[1]:,} in the dual. Each α is η times the mistakes on its row."
+    )
+    with st.grid(2, min_column_width=260):
+        show.table(found.weights, height=250)
+        show.table(found.alpha.set_axis(["Line", "Class", "α"], axis=1), height=250)
+    x, y = number("x", "Columns d, with 100 rows", type="log"), number("y", "Milliseconds", type="log")
+    show.charts(
+        [grids.gram(found.gram), curves.lines(computed(timing), x, y, dots=True, height=240)],
+        "The Gram matrix of the first training rows, and time measured here on generated data. A visit costs the primal d "
+        "products and the dual n, so the dual pays once d is well past n.",
+        narrowest=300,
+        most=2,
+    )
+
+
+def _kernels(dataset: Dataset) -> None:
+    entries = [Entry("perceptron_dual", {"kernel": kernel, "epochs": 50}) for kernel in KERNELS]
+    for title, plane in (("XOR", computed(generated_plane, "xor", {"rows": 200})), ("Your data", None)):
+        show.heading(title)
+        plane = plane or pickers.plane(pickers.study(dataset))
+        colours = palette(plane.study.classes)
+        pictures = [
+            planes.picture(
+                plane, planes.regions(found.regions, colours), title=f"{kernel}: {found.accuracy:.0%} right"
+            )
+            for kernel, found in zip(KERNELS, computed(boundaries, plane, entries), strict=True)
+            if not found.failure
+        ]
+        show.charts(
+            pictures,
+            f"The dual perceptron with three kernels, scored on {plane.study.tested_on} rows. {plane.description}",
+            most=3,
+        )
+
+
+if __name__ == "__main__":  # a cold server runs this file itself on a deep link
+    from clflab.app.shell import main
+
+    main()

@@ -1,0 +1,5 @@
+"""What `streamlit run` starts."""
+
+from clflab.app.shell import main
+
+main()
