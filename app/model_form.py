@@ -22,8 +22,8 @@ def render(experiment: Experiment) -> None:
         if key not in MODELS
     }
     bound(
-        st.multiselect, "Models", "models", list(entries), partial(_keep, entries),
-        options=list(options), format_func=options.__getitem__, max_selections=MOST_MODELS,
+        st.pills, "Models", "models", list(entries), partial(_keep, entries),
+        options=list(options), format_func=options.__getitem__, selection_mode="multi",
     )  # fmt: skip
     with st.expander("Model settings"):
         adjustable = {key: names[key] for key, entry in entries.items() if entry.kind.settings} or names
@@ -48,8 +48,11 @@ def render(experiment: Experiment) -> None:
 
 
 def _keep(entries: dict[str, Entry], keys: list[str]) -> None:
-    if keys:
-        state.change(models=tuple(entries.get(key) or Entry(key) for key in keys))
+    if len(keys) > MOST_MODELS:
+        state.session().problem = f"A comparison holds at most {MOST_MODELS} models; remove one first."
+    elif keys:
+        kept = [entry for key, entry in entries.items() if key in keys]
+        state.change(models=(*kept, *(Entry(key) for key in keys if key not in entries)))
     else:
         state.session().problem = "A comparison needs a model; add another before removing the last."
 

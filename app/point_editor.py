@@ -31,7 +31,7 @@ def render() -> None:
     def click(at: dict[str, float]) -> None:
         _use(toggled(points, (at["px"], at["py"], label), 0.55 * (high - low) / planes.PICK_CELLS))
 
-    picture = planes.picture(plane, over=(planes.click_targets(plane),), height=380, legend=True)
+    picture = planes.picture(plane, over=(planes.click_targets(plane),), height=360, legend=True)
     show.clickable(
         picture,
         f"points {dataset.key}",

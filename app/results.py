@@ -27,6 +27,7 @@ def leaderboard(summary: Summary) -> None:
         name: st.column_config.NumberColumn(format="%.3f", help=f"{name}: {MEANINGS[name]}.")
         for name in board.select_dtypes("number")
     }
+    columns["Standing"] = st.column_config.TextColumn(width=7 * int(board["Standing"].str.len().clip(lower=9).max()) + 30, help="Tied models cannot be told from the top one.")
     show.table(board, index=True, column_config=columns, height="content")
     show.note(f"{wording.ranking(summary)} n/a means that a score is not defined for that model.")
     for remark in wording.remarks(summary):

@@ -50,6 +50,10 @@ def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, m
         note(how_to_read)
 
 
+def pair(specs: Sequence[Spec], how_to_read: str) -> None:
+    charts(specs, how_to_read, narrowest=300, most=2)
+
+
 def clickable(spec: Spec, key: str, on_click: Any, how_to_read: str) -> None:
     """`on_click` gets the fields of what was clicked."""
 

@@ -118,14 +118,11 @@ def _mistakes(study: Study) -> None:
         number("x", "Margin γ, shrinking", type="log", reverse=True),
         number("y", "Mistakes (log scale)", type="log"),
     )
-    show.charts(
-        [
-            scores.mistakes_made(found.made, found.bound.mistakes, "the bound"),
+    show.pair(
+        [            scores.mistakes_made(found.made, found.bound.mistakes, "the bound"),
             curves.lines(computed(shrinking_margin, study.seed), x, y, dots=True, height=240),
         ],
         "First, the perceptron's mistakes on your training rows in 30 visiting orders. Second, generated separable data as its margin shrinks.",
-        narrowest=300,
-        most=2,
     )
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from clflab.app import audit, pickers, results, show, state, widgets
 from clflab.app.charts import curves, grids, planes
-from clflab.app.charts.colours import model_palette, palette
+from clflab.app.charts.colours import class_palette, model_palette, palette
 from clflab.app.charts.spec import number
 from clflab.app.waiting import computed
 from clflab.core.errors import listed
@@ -22,6 +22,7 @@ def render() -> None:
     summary = comparison.summary
     results.verdict(summary)
     audit.render(summary.notices, comparison.experiment)
+    show.heading("Leaderboard")
     results.leaderboard(summary)
     results.fold_scores(summary)
     widgets.sections(
@@ -41,14 +42,14 @@ def _boundaries(comparison: Comparison) -> None:
         [comparison.tuned_entry(key) for key in keys],
         comparison.experiment.protocol.balanced,
     )
-    colours, pictures = palette(plane.study.classes), []
+    colours, pictures = class_palette(plane.study), []
     for key, boundary in zip(keys, found, strict=True):
         if boundary.failure:
             show.note(f"{comparison.names[key]}: {boundary.failure}")
         else:
             title = f"{comparison.names[key]}: {boundary.accuracy:.0%}"
             pictures.append(
-                planes.picture(plane, planes.regions(boundary.regions, colours), title=title, height=170)
+                planes.picture(plane, planes.regions(boundary.regions, colours), title=title, height=180)
             )
     show.key(colours)
     show.charts(
@@ -70,7 +71,7 @@ def _pairs(comparison: Comparison) -> None:
     show.chart(
         grids.pairwise(table),
         f"Each row's lead over each column on held-out rows. Better and worse mean surely by more than {negligible:g}; "
-        "as good means surely within it. All pairs are allowed for at once, so this is stricter than the verdict.",
+        "as good means surely within it. Each row allows for all of its comparisons.",
     )
 
 

@@ -82,7 +82,7 @@ def _threshold(comparison: Comparison) -> None:
             f"{found.cost / found.table.sum():,.3g}",
             help="Misses and false alarms at your two costs.",
         )
-    other = classes[1 - comparison.positive] if len(classes) == 2 else f"({REST})"
+    other = classes[1 - comparison.positive] if len(classes) == 2 else REST
     pictures = curves.threshold_curves(
         computed(Sweep, comparison, key).curve(), found, {name: model_palette(comparison.summary)[name]}
     )

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from clflab.app import pickers, scenario_lab, show, state, widgets, wording
 from clflab.app.charts import curves, planes
-from clflab.app.charts.colours import KINDS, SIDES, palette
+from clflab.app.charts.colours import class_palette, KINDS, SIDES, palette
 from clflab.app.charts.spec import guide, number
 from clflab.app.waiting import computed
 from clflab.core.errors import InputError, quoted
@@ -46,7 +46,7 @@ def _side_by_side() -> None:
         pickers.study(),
         state.dataset().class_number(state.session().experiment.protocol.positive),
     )
-    plane, colours, label = pickers.plane(study), palette(study.classes), study.classes[positive]
+    plane, colours, label = pickers.plane(study), class_palette(study), study.classes[positive]
     shading = widgets.buttons(
         "Shading", "shading", {"classes": "Predicted class", "posterior": "Probability of the positive class"}
     )
@@ -92,7 +92,7 @@ def _assumptions() -> None:
         "Spread out at random"
     ]
     show.chart(
-        planes.scatter(points, number("x", titles[0]), number("y", titles[1]), palette(study.classes)),
+        planes.scatter(points, number("x", titles[0]), number("y", titles[1]), class_palette(study)),
         f"{study.tested_on.capitalize()} rows along the directions in which LDA best parts the classes.",
     )
 
@@ -106,13 +106,12 @@ def _one_column() -> None:
         share = float(np.clip(round(study.train.shares[1], 2), 0.01, 0.99))
         prior = widgets.slider("Prior of the positive class", "prior", 0.01, 0.99, share, width=200)
         threshold = widgets.slider("Threshold", "posterior", 0.01, 0.99, 0.5, width=200)
-    found, colours = computed(gaussians.one_feature, study, column, prior, threshold), palette(study.classes)
+    found, colours = computed(gaussians.one_feature, study, column, prior, threshold), class_palette(study)
     x = number("x", column, domain=[found.densities["x"].min(), found.densities["x"].max()], nice=False)
     inside = x["scale"]["domain"][0] < found.cut < x["scale"]["domain"][1]
     cut = guide("x", found.cut, "LDA's boundary") if inside else []
-    show.charts(
-        [
-            curves.lines(
+    show.pair(
+        [            curves.lines(
                 found.densities,
                 x,
                 number("y", "Prior × density", zero=True),
@@ -129,8 +128,6 @@ def _one_column() -> None:
         ],
         f"Training rows, with {quoted(study.classes[1])} positive. At a threshold of 0.5, LDA's boundary is where its two bells cross; "
         f"here it is at {found.cut:.4g}. With equal priors that is midway between the means.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -171,9 +168,8 @@ def _flexibility() -> None:
         setting_curve, study, Entry("qda"), "shrinkage", (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
     )
     y = number("y", "0/1 error", "%")
-    show.charts(
-        [
-            curves.lines(
+    show.pair(
+        [            curves.lines(
                 shrunk, number("x", "Shrinkage (0 is QDA, 1 is LDA)"), y, SIDES, dots=True, height=220
             ),
             curves.lines(
@@ -186,8 +182,6 @@ def _flexibility() -> None:
             ),
         ],
         f"On {study.description}. In both, flexibility falls to the right.",
-        narrowest=300,
-        most=2,
     )
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from clflab.app import pickers, show, state, widgets
 from clflab.app.charts import planes
-from clflab.app.charts.colours import palette
+from clflab.app.charts.colours import class_palette, palette
 from clflab.app.waiting import computed
 from clflab.core.experiment import Entry, Generated
 from clflab.core.lessons import multiclass
@@ -48,7 +48,7 @@ def render() -> None:
 
 
 def _regions(study: Study, base: Entry) -> None:
-    plane, colours = pickers.plane(study), planes.region_palette(study.classes, doubtful=True)
+    plane, colours = pickers.plane(study), planes.with_doubts(study)
     maps = computed(multiclass.maps, plane, computed(multiclass.fit_strategies, plane.study, base))
     show.key(colours)
     show.charts(
@@ -59,7 +59,7 @@ def _regions(study: Study, base: Entry) -> None:
 
 
 def _votes(study: Study, base: Entry) -> None:
-    plane, colours = pickers.plane(study), planes.region_palette(study.classes, doubtful=True)
+    plane, colours = pickers.plane(study), planes.with_doubts(study)
     strategies = computed(multiclass.fit_strategies, plane.study, base)
     corners = plane.shown(plane.window).T.tolist()
     x, y = (
@@ -74,7 +74,7 @@ def _votes(study: Study, base: Entry) -> None:
     shaded = planes.regions(computed(multiclass.maps, plane, strategies)[multiclass.HARD], colours)
     over = (planes.ring([{"x": x, "y": y}], "The chosen point"), planes.click_targets(plane))
     show.clickable(
-        planes.picture(plane, shaded, over=over, height=340, legend=True),
+        planes.picture(plane, shaded, over=over, height=360, legend=True),
         f"votes {plane.key} {x} {y}",
         pick,
         f"Click a point to see its votes. {plane.description}",
@@ -96,12 +96,12 @@ def _problems(study: Study) -> None:
 
 
 def _masking(study: Study) -> None:
-    plane, colours = pickers.plane(study), palette(study.classes)
+    plane, colours = pickers.plane(study), class_palette(study)
     found = computed(boundaries, plane, list(MASKING.values()))
     show.key(colours)
     show.charts(
         [
-            planes.picture(plane, planes.regions(b.regions, colours), title=name, height=260)
+            planes.picture(plane, planes.regions(b.regions, colours), title=name, height=270)
             for name, b in zip(MASKING, found, strict=True)
         ],
         f"Where a class lies between two others, its least-squares fit is nearly flat and seldom the highest, so it is masked. {plane.description}",

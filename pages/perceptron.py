@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from clflab.app import pickers, show, widgets
 from clflab.app.charts import curves, grids, planes, stepping
-from clflab.app.charts.colours import KINDS, palette
+from clflab.app.charts.colours import class_palette, KINDS, palette
 from clflab.app.charts.spec import number
 from clflab.app.waiting import computed
 from clflab.core.data.dataset import Dataset
@@ -78,6 +78,7 @@ def _steps(dataset: Dataset) -> None:
         "errors": "Rows wrong afterwards",
     }
     show.table(found.table[list(titles)].rename(columns=titles), placeholder="")
+    show.note("Each update adds ηyx to w and ηy to b. With Standardise on, x is in standard deviations from the mean.")
 
 
 def _pocket(dataset: Dataset) -> None:
@@ -86,15 +87,12 @@ def _pocket(dataset: Dataset) -> None:
     st.markdown(variants_sentence(table))
     x = number("step", "Updates")
     sides = dict.fromkeys(["training", study.tested_on])
-    show.charts(
-        [
-            curves.lines(table, x, number(side, f"Error on {side} rows", "%", zero=True), KINDS)
+    show.pair(
+        [            curves.lines(table, x, number(side, f"Error on {side} rows", "%", zero=True), KINDS)
             for side in sides
         ],
         f"One and the same walk on {study.description}. The plain perceptron uses its latest weights, the pocket the best so "
         "far, and the averaged one their mean.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -121,15 +119,13 @@ def _dual(dataset: Dataset) -> None:
         f"{found.updates[1]:,} in the dual. Each α is η times the mistakes on its row."
     )
     with st.grid(2, min_column_width=260):
-        show.table(found.weights, height=250)
-        show.table(found.alpha.set_axis(["Line", "Class", "α"], axis=1), height=250)
+        show.table(found.weights)
+        show.table(found.alpha.set_axis(["Line", "Class", "α"], axis=1))
     x, y = number("x", "Columns d, with 100 rows", type="log"), number("y", "Milliseconds", type="log")
-    show.charts(
+    show.pair(
         [grids.gram(found.gram), curves.lines(computed(timing), x, y, dots=True, height=240)],
         "The Gram matrix of the first training rows, and time measured here on generated data. A visit costs the primal d "
         "products and the dual n, so the dual pays once d is well past n.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -138,7 +134,7 @@ def _kernels(dataset: Dataset) -> None:
     for title, plane in (("XOR", computed(generated_plane, "xor", {"rows": 200})), ("Your data", None)):
         show.heading(title)
         plane = plane or pickers.plane(pickers.study(dataset))
-        colours = palette(plane.study.classes)
+        colours = class_palette(plane.study)
         pictures = [
             planes.picture(
                 plane, planes.regions(found.regions, colours), title=f"{kernel}: {found.accuracy:.0%} right"

@@ -5,7 +5,7 @@ import streamlit as st
 
 from clflab.app import pickers, show, widgets
 from clflab.app.charts import curves, planes
-from clflab.app.charts.colours import SIDES, palette
+from clflab.app.charts.colours import class_palette, SIDES, palette
 from clflab.app.charts.spec import Spec, guide, number
 from clflab.app.waiting import computed
 from clflab.core.experiment import Entry
@@ -38,15 +38,12 @@ def _curves() -> None:
     table = found.table.rename(columns={"rows": "series"})
     steps = curves.steps_axis("step", "Updates of the weights", table["step"].max())
     best = [] if found.optimum is None else guide("y", found.optimum, "training optimum")
-    show.charts(
-        [
-            curves.lines(table, steps, number("loss", found.loss_name, zero=True), SIDES, under=best),
+    show.pair(
+        [            curves.lines(table, steps, number("loss", found.loss_name, zero=True), SIDES, under=best),
             curves.lines(table, steps, number("error", "0/1 error", "%", zero=True), SIDES),
         ],
         f"The real path of the sidebar's model, on {study.description}. Training loss includes the penalty. "
         "Held-out curves that turn up while training curves fall are overfitting.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -58,15 +55,12 @@ def _race() -> None:
     show.answer(race.sentence)
     gap = number("gap", "Loss above the optimum", ".0e", type="log")
     table = race.table.assign(milliseconds=1000 * race.table["seconds"])
-    show.charts(
-        [
-            curves.lines(table, number("passes", "Passes over the rows"), gap),
+    show.pair(
+        [            curves.lines(table, number("passes", "Passes over the rows"), gap),
             curves.lines(table, number("milliseconds", "Milliseconds", type="log"), gap),
         ],
         f"Four optimisers on one logistic objective, on {race.rows:,} training rows. Lower is better; each step of Newton's "
         "method counts as a pass but costs more time.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -91,25 +85,21 @@ def _rates() -> None:
 
 def _landscape() -> None:
     plane = pickers.plane(pickers.study(pickers.binary()))
-    found = computed(landscape, plane, 0, 15)
+    found = computed(landscape, plane, 30)
     show.answer(
         "Cross-entropy is one bowl, so every optimiser heads for the same point. Squared loss through the sigmoid has flats where descent stalls."
     )
-    show.charts(
-        [
-            planes.contours(found, loss, with_paths=not position)
+    show.pair(
+        [            planes.contours(found, loss, with_paths=not position)
             for position, loss in enumerate(found.contours)
         ],
-        f"Contours of training loss for a model of one standardised coordinate, {plane.titles[0]}. Paths start at (0, 0).",
-        narrowest=300,
-        most=2,
+        f"Contours of training loss for a model of one coordinate, {plane.titles[0]}, rescaled to mean 1 and spread 1. Paths start at (0, 0).",
     )
-    show.charts(
-        [
-            curves.lines(
+    show.pair(
+        [            curves.lines(
                 found.slices,
                 number("x", "Distance along the line through the optimum"),
-                number("y", "Training loss", type="log"),
+                number("y", "Training loss", domain=[0, 2]),
                 title="A slice through both",
             ),
             curves.lines(
@@ -120,8 +110,6 @@ def _landscape() -> None:
             ),
         ],
         "The squared loss levels off on both sides, so it is not convex. SGD adds σ(−ys) of a row where the perceptron adds all or nothing.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -135,11 +123,9 @@ def _penalty() -> None:
     weights, errors, rows = computed(penalty_path, study, penalty)
     show.answer(best_setting(errors, f"an {penalty.upper()} penalty of"))
     x = number("x", f"{penalty.upper()} penalty", type="log")
-    show.charts(
+    show.pair(
         [curves.lines(weights, x, number("y", "Weight")), _errors(errors, x)],
         f"Logistic regression on {rows:,} training rows: the largest weights for {study.classes[-1]}, and the error, as the penalty grows.",
-        narrowest=300,
-        most=2,
     )
 
 
@@ -152,7 +138,7 @@ def _degree() -> None:
         _errors(errors, number("x", "Polynomial degree")),
         "Too low a degree misses the shape. Too high a degree fits noise, so the two errors part; a larger penalty tames that.",
     )
-    shown, colours = (1, 3, 10), palette(plane.study.classes)
+    shown, colours = (1, 3, 10), class_palette(plane.study)
     found = computed(boundaries, plane, [Entry("logistic", {"l2": l2, "degree": degree}) for degree in shown])
     show.key(colours)
     pictures = [

@@ -8,6 +8,7 @@ from colorsys import hls_to_rgb
 from typing import TypeAlias
 
 from clflab.core.evaluation.summary import Summary
+from clflab.core.lessons.study import Study
 from clflab.core.models.registry import MODELS
 
 Palette: TypeAlias = dict[str, str]
@@ -31,6 +32,12 @@ def _nth(position: int, first: list[str]) -> str:
 def palette(labels: Iterable[str]) -> Palette:
     """For classes in their sorted order, or for any other few things."""
     return {label: _nth(position, SERIES) for position, label in enumerate(dict.fromkeys(labels))}
+
+
+def class_palette(study: Study) -> Palette:
+    """Classes keep their colours when two are picked out."""
+    places = zip(study.classes, study.origins, strict=True)
+    return {label: GREY if place < 0 else _nth(place, SERIES) for label, place in places}
 
 
 def _key_colour(key: str) -> str:

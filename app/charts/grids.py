@@ -65,11 +65,11 @@ def confusion(
 def pairwise(table: pd.DataFrame) -> Spec:
     order = list(dict.fromkeys(table["model"]))
     x, y = names("rival", "Against", order, labelAngle=-40), names("model", "Model", order)
-    findings = {"better": SERIES[4], "as good": SERIES[2], "cannot tell": GREY, "worse": SERIES[1]}
+    findings = {"better": "#77BBEE", "as good": "#77CCBB", "cannot tell": "#DDDDDD", "worse": "#EEAA77"}
     hover = tips(model="Model", rival="Against", finding="Finding", lead="Lead#", low="From#", high="To#")
     numbers = {"fontSize": 10, "color": "#1A1A1A", "opacity": {"expr": f"width > {34 * len(order)} ? 1 : 0"}}
     return chart(
-        layer(table, "rect", {"opacity": 0.8}, x=x, y=y, color=colour("finding", findings), tooltip=hover),
+        layer(table, "rect", x=x, y=y, color=colour("finding", findings), tooltip=hover),
         layer(table, "text", numbers, x=x, y=y, text={"field": "lead", "format": "+.3f"}, tooltip=hover),
         height=30 * len(order),
     )

@@ -7,8 +7,9 @@ from clflab.core.lessons.landscape import Landscape
 from clflab.core.lessons.multiclass import CONTESTED, UNCLAIMED
 from clflab.core.lessons.perceptron import ManyLines
 from clflab.core.lessons.plane import Plane
+from clflab.core.lessons.study import Study
 
-from .colours import GREY, KINDS, Palette, palette
+from .colours import class_palette, GREY, KINDS, Palette, palette
 from .grids import PICK
 from .spec import Spec, chart, colour, layer, number, same, tips
 
@@ -27,8 +28,8 @@ def _classes(colours: Palette, legend: bool) -> Spec:
 
 
 def picture(
-    plane: Plane, *layers: Spec, over: tuple[Spec, ...] = (), title: str | list[str] = "", height: int = 220,
-    legend: bool = False, colours: Palette | None = None,
+    plane: Plane, *layers: Spec, over: tuple[Spec, ...] = (), title: str | list[str] = "", height: int = 180,
+    legend: bool = False,
 ) -> Spec:  # fmt: skip
     """The plane's training rows, over `layers`."""
     corners = plane.shown(plane.window).T.tolist()
@@ -42,7 +43,7 @@ def picture(
     dots = layer(
         plane.points, "point", {"filled": True, "size": size, "opacity": 0.9, "clip": True}, x=x, y=y,
         tooltip=tips(label="Class", line="Line", x="Across#", y="Up#"),
-        **_classes(colours or palette(plane.study.classes), legend),
+        **_classes(class_palette(plane.study), legend),
     )  # fmt: skip
     return chart(
         *layers,
@@ -61,8 +62,8 @@ def _tint(table: pd.DataFrame, fill: Spec, opacity: float, meaning: str) -> Spec
     )
 
 
-def region_palette(classes: list[str], doubtful: bool = False) -> Palette:
-    return palette(classes) | ({UNCLAIMED: "#777777", CONTESTED: "#FFDD00"} if doubtful else {})
+def with_doubts(study: Study) -> Palette:
+    return class_palette(study) | {UNCLAIMED: "#777777", CONTESTED: "#FFDD00"}
 
 
 def regions(table: pd.DataFrame, colours: Palette) -> Spec:
@@ -97,7 +98,7 @@ def outlines(table: pd.DataFrame, colours: Palette) -> Spec:
 
 
 def ring(table: pd.DataFrame | list[Spec], meaning: str) -> Spec:
-    style = {"size": 260, "stroke": "#CC3311", "strokeWidth": 2, "clip": True, "tooltip": meaning}
+    style = {"size": 200, "stroke": "#CC3311", "strokeWidth": 2, "clip": True, "tooltip": meaning}
     return layer(table, "point", style, x=same("x"), y=same("y"))
 
 
@@ -125,7 +126,7 @@ def many_lines(plane: Plane, found: ManyLines) -> Spec:
         layer(found.lines, "rule", {"color": KINDS["Perceptron"], "opacity": 0.6, "clip": True}, **ENDS),
         layer(boundary, "rule", svm | {"strokeWidth": 3}, **ENDS),
         layer(margins, "rule", svm | {"strokeDash": [5, 4]}, **ENDS),
-        over=(ring(found.support[:40], "A support vector"),), height=380, legend=True,
+        over=(ring(found.support[:40], "A support vector"),), height=360, legend=True,
     )  # fmt: skip
 
 
@@ -137,7 +138,7 @@ def scatter(table: pd.DataFrame, x: Spec, y: Spec, colours: Palette) -> Spec:
 
 
 def against_each_other(table: pd.DataFrame, x_title: str, y_title: str) -> Spec:
-    ends = [{"x": end, "y": end} for end in (table[["x", "y"]].min().min(), table[["x", "y"]].max().max())]
+    ends = [{"x": end, "y": end} for end in (table[["x", "y"]].to_numpy().min(initial=0), table[["x", "y"]].to_numpy().max(initial=0))]
     x, y = number("x", x_title, padding=10), number("y", y_title, padding=10)
     return chart(
         layer(ends, "line", {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}, x=x, y=y),

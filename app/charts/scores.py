@@ -13,6 +13,8 @@ ROW = 26
 
 def fold_scores(summary: Summary) -> Spec:
     models = [model for model in summary.models.values() if model.scores[summary.metric] is not None]
+    if len(models) > 2 and summary.verdict.beats_baseline and models[-1].id == "baseline":
+        models.pop()  # so far behind that it would squeeze the others into a corner
     folds = [{"name": model.name, "value": score} for model in models for score in model.fold_scores]
     means = [
         {"name": m.name, "value": m.scores[summary.metric], "low": low, "high": high}

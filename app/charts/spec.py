@@ -18,10 +18,11 @@ DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 
 
 def chart(*layers: Spec, height: int = 280, title: str | list[str] = "", **extra: Any) -> Spec:
-    heading = {"title": {"text": title, "fontSize": 13, "anchor": "start", "limit": {"expr": "width + 30"}}}
+    heading = {"title": {"text": title, "fontSize": 13, "anchor": "start", "offset": 6, "limit": {"expr": "width + 30"}}}
     return {
         "layer": list(layers),
         "height": height,
+        "padding": {"top": 5, "bottom": 2, "left": 2, "right": 8},
         "autosize": {"type": "fit-x", "contains": "padding"},
         # Vega-Lite pastes axis titles into each mark's spoken description as code.
         "config": {"aria": False},
@@ -45,9 +46,9 @@ def _plain(value: Any) -> Any:
 
 def number(field: str, title: str | None = None, form: str = "", **scale: Any) -> Spec:
     """A quantity along an axis. Keywords go to its scale."""
-    axis: Spec = {"labelOverlap": "greedy", "labelSeparation": 6, "titleLimit": 320}
+    axis: Spec = {"labelOverlap": "greedy", "labelSeparation": 6, "titleLimit": 320, "tickCount": 6, "titlePadding": 6, "labelPadding": 4}
     if scale.get("type") == "log":
-        axis |= {"tickCount": 5, "format": "~g"}
+        axis |= {"tickCount": 4, "format": ",~g"}
     axis |= {"format": form} if form else {}
     return {
         "field": field,
@@ -64,7 +65,7 @@ def same(field: str) -> Spec:
 
 
 def names(field: str, title: str | None, order: list[str], **axis: Any) -> Spec:
-    axis = {"labelLimit": 170, "labelOverlap": False, **axis}
+    axis = {"labelLimit": 170, "labelOverlap": False, "labelFlush": False, "labelPadding": 5, "titlePadding": 6, **axis}
     return {"field": field, "type": "nominal", "title": title, "scale": {"domain": order}, "axis": axis}
 
 
@@ -95,10 +96,10 @@ def tips(**titles: str) -> list[Spec]:
 def guide(axis: str, value: float, label: str) -> list[Spec]:
     """A labelled reference line at a value of x or y."""
     data, at = [{"at": value, "label": label}], {axis: same("at")}
-    place: Spec = {"x": 4, "dy": -7} if axis == "y" else {"y": -7, "align": "center"}
+    place: Spec = {"x": "width", "dy": -7, "align": "right"} if axis == "y" else {"y": -7, "align": "center"}
     return [
         layer(
             data, "rule", {"color": GREY, "strokeDash": [4, 4]}, **at, tooltip=tips(label="Line", at="At#")
         ),
-        layer(data, "text", {"color": GREY, "align": "left", **place}, **at, text={"field": "label"}),
+        layer(data, "text", {"color": GREY, **place}, **at, text={"field": "label"}),
     ]

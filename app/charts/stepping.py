@@ -29,7 +29,7 @@ def stepper(plane: Plane, steps: pd.DataFrame) -> Spec:
             _at(ring(wrong, "The row that was wrong"), "step"),
             _at(layer(steps[["step"]].assign(text=captions), "text", words, text={"field": "text"}), "step"),
         ),
-        height=380,
+        height=360,
         legend=True,
     )
     # Vega-Lite hands `on` to Vega unchanged, which is the only way to get a timer.

@@ -40,6 +40,7 @@ class Dataset:
     times: Floats | None = None
     ordered_by: str | None = None  # the column behind `groups` or `times`
     test_rows: int = 0
+    origins: tuple[int, ...] = ()  # if classes were picked out, where each stood among them all; -1: merged
 
     def __len__(self) -> int:
         return len(self.y)

@@ -106,13 +106,13 @@ def class_table(table: Ints, classes: list[str]) -> pd.DataFrame:
 
 
 def pairwise(comparison: Comparison, negligible: float) -> pd.DataFrame:
-    """Each model's lead over each other, in intervals that hold for all pairs at once."""
+    """Each model's lead over each other, in intervals that hold for all its rivals at once."""
     contest = comparison.contest
     keys, rows = contest.ranked, []
     for a in keys:
         for b in keys:
             if a != b:
-                lead = contest.lead(a, b, len(keys) * (len(keys) - 1) // 2)
+                lead = contest.lead(a, b, len(keys) - 1)
                 if lead.low > negligible or lead.high < -negligible:
                     finding = "better" if lead.mean > 0 else "worse"
                 else:

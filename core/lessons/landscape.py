@@ -24,11 +24,12 @@ class Landscape:
     window: Floats
 
 
-def landscape(plane: Plane, axis: int, passes: int) -> Landscape:
+def landscape(plane: Plane, passes: int) -> Landscape:
     """The loss over the weight and the intercept of a one-column model."""
     rows = subsample(plane.study.train, 500, 0)
-    column = rows.X.dense[:, [axis]]
-    train = replace(rows, X=Matrix.of((column - column.mean()) / (column.std() or 1)))
+    # Off centre, the two weights interact, which is what parts the optimisers' paths.
+    column = rows.X.dense[:, :1]
+    train = replace(rows, X=Matrix.of((column - column.mean()) / (column.std() or 1) + 1))
     paths = []
     for name, settings in optimisers(train, passes, 0.1).items():
         trace = Logistic(trace=True, random_state=plane.study.seed, **settings).learn(train).trace

@@ -65,7 +65,7 @@ class Steps:
 
 
 def steps(plane: Plane, order: str, rate: float) -> Steps:
-    """The first updates one by one. The weights are in the axes' units."""
+    """The first updates one by one."""
     study = plane.study
     fit = Perceptron(
         order=order, rate=rate, epochs=_epochs(study.train), random_state=study.seed, trace=True
@@ -82,7 +82,7 @@ def steps(plane: Plane, order: str, rate: float) -> Steps:
         wrong_y=wrong[:, 1],
         errors=[int((study.train.X.scores(w[None])[0] * study.train.signs <= 0).sum()) for w in weights],
     )
-    table[["w1", "w2", "b"]] = plane.on_axes(weights)
+    table[["w1", "w2", "b"]] = weights
     return Steps(table, fit.details["updates"], fit.details["converged"])
 
 

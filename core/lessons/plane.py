@@ -100,11 +100,6 @@ class Plane:
         ends = np.hstack([self.shown(middle + (foot + side * along) * (high - low)) for side in (-1, 1)])
         return pd.DataFrame(ends, columns=["x", "y", "x2", "y2"])
 
-    def on_axes(self, weights: Floats) -> Floats:
-        """Weights for the axes' own units."""
-        slopes = weights[:, :2] / self.unit
-        return np.column_stack([slopes, weights[:, 2] - slopes @ self.centre])
-
 
 def make_plane(study: Study, axes: tuple[str, str] | None, drawn: int = DRAWN_POINTS) -> Plane:
     """Two numeric columns or, with None, the first two principal components of the training rows."""

@@ -18,7 +18,7 @@ from ..models.training import TrainingSet
 MOST_ROWS, MOST_CELLS = 20_000, 1_500_000
 FEWEST_ROWS_TO_SPLIT = 8
 HELD_OUT = 0.3
-REST = "the rest"
+REST = "(the rest)"
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Study:
     train: TrainingSet
     test: TrainingSet  # the training rows again, if nothing is held out
     classes: list[str]
+    origins: tuple[int, ...]
     features: Features  # of the training rows, before encoding
     lines: Ints
     encoder: Encoder
@@ -53,22 +54,14 @@ def two_classes(dataset: Dataset, positive: int, negative: int | None) -> Datase
         raise InputError("Choose two different classes.")
     if len(dataset.classes) == 2 and positive == 1:
         return dataset
-    rows = (
-        np.arange(len(dataset))
-        if negative is None
-        else np.flatnonzero(np.isin(dataset.y, [positive, negative]))
-    )
-    other = (
-        dataset.classes[1 - positive]
-        if len(dataset.classes) == 2
-        else REST
-        if negative is None
-        else dataset.classes[negative]
-    )
-    chosen = dataset if negative is None else dataset.take(rows)
-    y = (chosen.y == positive).astype(np.int64)
+    negative = 1 - positive if len(dataset.classes) == 2 else negative
+    chosen = dataset if negative is None else dataset.take(np.flatnonzero(np.isin(dataset.y, [positive, negative])))
     return replace(
-        chosen, key=f"{dataset.key} {positive} {negative}", y=y, classes=[other, dataset.classes[positive]]
+        chosen,
+        key=f"{dataset.key} {positive} {negative}",
+        y=(chosen.y == positive).astype(np.int64),
+        classes=[REST if negative is None else dataset.classes[negative], dataset.classes[positive]],
+        origins=(-1 if negative is None else negative, positive),
     )
 
 
@@ -115,8 +108,8 @@ def make_study(dataset: Dataset, protocol: Protocol, hold_out: bool = True) -> S
     description += f" and {counted(len(tested), 'held-out row')}{how}" if held_out else ", with none held out"
     key = fingerprint(dataset.key, protocol.seed, protocol.scale, protocol.split.kind == "time", hold_out)
     return Study(
-        key, train, test, dataset.classes, dataset.features.take(training), dataset.lines[training],
-        encoder, protocol.seed, held_out, description,
+        key, train, test, dataset.classes, dataset.origins or tuple(range(len(dataset.classes))),
+        dataset.features.take(training), dataset.lines[training], encoder, protocol.seed, held_out, description,
     )  # fmt: skip
 
 

@@ -194,7 +194,7 @@ def _race(train: TrainingSet, runners: dict[str, dict[str, Any]], seed: int) -> 
         shown = np.union1d(_thinned(fit.trace), np.arange(len(fit.trace.steps))[-CURVE_POINTS:])
         losses = np.array([objective.at(weights).value for weights in fit.trace.weights[shown]])
         columns = {"passes": fit.trace.passes[shown], "seconds": fit.trace.seconds[shown], "loss": losses}
-        tables.append(pd.DataFrame(columns | {"gap": np.maximum(losses - optimum, 1e-12), "series": name}))
+        tables.append(pd.DataFrame(columns | {"gap": np.maximum(losses - optimum, 1e-8), "series": name}))
         outcomes[name] = _outcome(fit, losses, optimum)
     return Race(pd.concat(tables, ignore_index=True), outcomes, optimum, len(train))
 

@@ -1,0 +1,125 @@
+"""A real dashboard on loopback, and a real browser to look at it. The benchmarks use these too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
+IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
+    && document.querySelector('h1, [data-testid="stAlert"]')
+    && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], [data-testid="stProgress"]')
+    && [...document.querySelectorAll('[data-testid="stVegaLiteChart"]')].every(c => c.querySelector('svg, canvas'))"""
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def server(command=STREAMLIT, cwd=ROOT, port=None, base="", **environment):
+    """Yields the process, with its address as `url`."""
+    port = port or free_port()
+    options = ["--server.address", "127.0.0.1", "--server.port", str(port), "--server.headless", "true"]
+    process = subprocess.Popen(
+        [*command, *options, "--server.baseUrlPath", base], cwd=cwd, env=os.environ | environment, stdout=subprocess.DEVNULL
+    )
+    process.url = f"http://127.0.0.1:{port}/{base}".rstrip("/")
+    try:
+        for _ in range(600):
+            assert process.poll() is None, "the server stopped"
+            with suppress(OSError), urllib.request.urlopen(f"{process.url}/_stcore/health", timeout=5):
+                break
+            time.sleep(0.1)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield browser
+        browser.close()
+
+
+class Visit:
+    """One visitor in a browser of their own, with a record of console errors and requests."""
+
+    def __init__(self, browser, url, width=1366, height=900, **options):
+        self.page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+        self.page.set_default_timeout(90_000)
+        self.errors, self.requests = [], []
+        self.page.on("console", self._logged)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.open(url)
+
+    def _logged(self, message):
+        # On a deep link, Streamlit's own client first tries the page's path as the server's root.
+        if message.type == "error" and "/_stcore/" not in message.location["url"]:
+            self.errors.append(message.text)
+
+    def open(self, url):
+        self.page.goto(url)
+        self.settle()
+
+    def settle(self):
+        for _ in range(2):  # twice, since a click takes a moment to start its run
+            self.page.wait_for_timeout(250)
+            self.page.wait_for_function(IDLE)
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    @property
+    def lead(self):
+        return self.page.get_by_test_id("stMain").get_by_test_id("stAlert").first.inner_text().replace("\u2060", "")
+
+    def upload(self, file, label="Upload a table"):
+        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(file)
+        self.page.wait_for_timeout(700)
+        self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def tab(self, name):
+        self.click(name, "tab")
+
+    def choose(self, label, option):
+        box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True)).locator("input")
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def type(self, label, value):
+        self.page.get_by_role("spinbutton", name=label).fill(str(value))
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as arrived:
+            self.page.get_by_role("button", name=name).click()
+        return Path(arrived.value.path()).read_bytes()
