@@ -11,11 +11,14 @@ from clflab.core.export.snapshot import Snapshot
 from . import links, state
 from .gallery import LESSONS
 
-GONE = "Uploads are never stored, so this address opens a sample; upload the file again, or use Share on the Export page next time."
+GONE = (
+    "Uploads are never stored, so this address opens a sample; upload the file again, or use Share on the "
+    "Export page next time."
+)
 
 
 def read() -> tuple[Snapshot, datetime] | None:
-    """Open whatever the address asks for. A results-only share is returned, to be shown in place of the pages."""
+    """Open what the address asks for. A results-only share is returned, to stand in for the pages."""
     asked, session = st.query_params, state.session()
     first = not st.session_state.get("arrived")
     st.session_state["arrived"] = True

@@ -79,6 +79,7 @@ def controls(comparison: Comparison, key: str) -> Outcome:
     bound(
         st.slider, "Threshold", f"slider {key}", min(max(found.threshold, low), high), move,
         min_value=low, max_value=high, step=(high - low) / 200, format="%.3f",
-        help=f"Rows with a {'probability' if sweep.probabilistic else 'score'} above this are flagged as positive.",
+        help=f"Rows with a {'probability' if sweep.probabilistic else 'score'} above this are flagged as "
+            "positive.",
     )  # fmt: skip
     return found

@@ -102,10 +102,10 @@ def given(arguments: argparse.Namespace, flags: dict[str, Any]) -> dict[str, Any
 
 
 def compare_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    keywords = given(arguments, KEYWORDS) | {"reading": given(arguments, READING)}
+    keywords: dict[str, Any] = given(arguments, KEYWORDS) | {"reading": given(arguments, READING)}
     for name in ("features", "models"):
         # Names that hold commas can still be given, as separate words.
-        if len(words := keywords.get(name, [])) == 1:
+        if len(words := getattr(arguments, name) or []) == 1:
             keywords[name] = [word.strip() for word in words[0].split(",")]
     keywords["types"] = dict(_assignment(text, "COLUMN=TYPE") for text in keywords.get("types", []))
     keywords["params"] = _params(keywords.get("params", []))

@@ -17,7 +17,7 @@ View: TypeAlias = dict[str, str | float | bool]
 
 class Link(Frozen, frozen=True):
     experiment: Experiment = msgspec.field(default_factory=Experiment)
-    view: View = {}
+    view: View = msgspec.field(default_factory=dict)
     upload: bool = False  # it was made while a file was open, which an address never holds
 
 

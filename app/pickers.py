@@ -58,7 +58,10 @@ def plane(whole: Study) -> Plane:
     numbers, axes = whole.features.schema.numbers[:MOST_AXES], None
     if len(whole.columns) > 2 and len(numbers) >= 2:
         with row():
-            across = choice("Picture axes", "across", {"": "(a projection of all columns)"} | {name: name for name in numbers}
+            across = choice(
+                "Picture axes",
+                "across",
+                {"": "(a projection of all columns)"} | {name: name for name in numbers},
             )
             if across:
                 axes = across, choice("And", "up", {name: name for name in numbers if name != across})

@@ -30,7 +30,7 @@ LINES = {"header_line": ("Header line (0 for none)", 0), "data_line": ("First li
 
 def render(data: Data, table: Table | None, key: str = "reading") -> None:
     def save(reading: Reading) -> None:
-        # Only these two are sure to leave the columns' names, and so the choices made about them, as they were.
+        # Only these two are sure to keep the columns' names, and so the choices made about them.
         same_names = reading == replace(data.reading, decimal=reading.decimal, dates=reading.dates)
         state.use_data(
             replace(data, reading=reading) if same_names else Data(data.source, data.test, reading)

@@ -20,7 +20,8 @@ from .charts.colours import model_palette
 from .charts.spec import Spec
 
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1a1a1a; background: #fff }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+html { color: #1a1a1a; background: #fff }
 .verdict { background: #e8f1f8; padding: 1rem; border-radius: .5rem; font-size: 1.1rem }
 .note { color: #555; font-size: .9rem }
 .scroll { overflow-x: auto }
@@ -74,9 +75,10 @@ def report(comparison: Comparison, with_rows: bool = False) -> bytes:
         _list(f"{term}: {meaning}" for term, meaning in MEANINGS.items()),
     ]
     head = (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        f"<title>Classifier Lab: {escape(summary.data.name)}</title><style>{STYLE}</style>"
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src '
+        f"'unsafe-inline'\"><title>Classifier Lab: {escape(summary.data.name)}</title><style>{STYLE}</style>"
     )
     return "\n".join([head, *parts, "</html>"]).encode(errors="replace")
 
@@ -114,7 +116,8 @@ def _list(items: Iterable[str]) -> str:
 
 
 def _table(frame: pd.DataFrame, form: str) -> str:
-    return f'<div class="scroll">{frame.to_html(index=False, border=0, na_rep="n/a", float_format=form.format, escape=True)}</div>'
+    table = frame.to_html(index=False, border=0, na_rep="n/a", float_format=form.format, escape=True)
+    return f'<div class="scroll">{table}</div>'
 
 
 def _svg(spec: Spec, width: int) -> str:

@@ -25,9 +25,12 @@ def leaderboard(summary: Summary) -> None:
     board = readable_leaderboard(summary)
     columns = {
         name: st.column_config.NumberColumn(format="%.3f", help=f"{name}: {MEANINGS[name]}.")
-        for name in board.select_dtypes("number")
+        for name in board.select_dtypes("number").columns
     }
-    columns["Standing"] = st.column_config.TextColumn(width=7 * int(board["Standing"].str.len().clip(lower=9).max()) + 30, help="Tied models cannot be told from the top one.")
+    columns["Standing"] = st.column_config.TextColumn(
+        width=7 * int(board["Standing"].str.len().clip(lower=9).max()) + 30,
+        help="Tied models cannot be told from the top one.",
+    )
     show.table(board, index=True, column_config=columns, height="content")
     show.note(f"{wording.ranking(summary)} n/a means that a score is not defined for that model.")
     for remark in wording.remarks(summary):
@@ -38,7 +41,9 @@ def so_far(summary: Summary) -> None:
     """While models are still running there is no verdict, and so no standing."""
     board = readable_leaderboard(summary)
     board["Standing"] = board["Standing"].where(board["Standing"].isin(["running", "failed"]), "")
-    show.table(board, dict.fromkeys(board.select_dtypes("number"), "%.3f"), index=True, height="content")
+    show.table(
+        board, dict.fromkeys(board.select_dtypes("number").columns, "%.3f"), index=True, height="content"
+    )
 
 
 def fold_scores(summary: Summary) -> None:
@@ -78,6 +83,7 @@ def shared(snapshot: Snapshot, expires: datetime) -> None:
         )
     glossary(summary)
     show.note(
-        f"Shared from Classifier Lab as results only, with no row of the table. This link expires on {expires:%d %B %Y}."
+        "Shared from Classifier Lab as results only, with no row of the table. This link expires on "
+        f"{expires:%d %B %Y}."
     )
     st.button("Try it on your own data", on_click=st.query_params.clear)

@@ -34,7 +34,8 @@ def render() -> None:
                 legend=True,
             ),
         ],
-        "Each box holds the middle half of the draws, and its whiskers 90%. The shading is the best possible rule, from the true densities.",
+        "Each box holds the middle half of the draws, and its whiskers 90%. The shading is the best "
+        "possible rule, from the true densities.",
         narrowest=300,
         most=2,
     )

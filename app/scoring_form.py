@@ -88,7 +88,8 @@ def _split(experiment: Experiment, columns: list[str]) -> None:
     split, data = experiment.protocol.split, experiment.data
     select(
         "Split", "split", split.kind, SPLITS, partial(_set_kind, columns),
-        help="Cross-validation deals the rows into folds, and tests on each fold after training on the others.",
+        help="Cross-validation deals the rows into folds, and tests on each fold after training on the "
+            "others.",
     )  # fmt: skip
     names: dict[str | None, str] = {name: name for name in columns}
     if split.kind == "group":

@@ -15,8 +15,8 @@ from .widgets import row
 
 DAYS = {1: "1 day", 7: "7 days", 30: "30 days", 90: "90 days"}
 RESULTS = (
-    "the verdict, scores, curves and counts of right and wrong answers, the settings, the file's name, and the names of "
-    "its columns and classes"
+    "the verdict, scores, curves and counts of right and wrong answers, the settings, the file's name, and "
+    "the names of its columns and classes"
 )
 
 
@@ -26,7 +26,8 @@ def render() -> None:
         _share()
     else:
         show.answer(
-            "This link holds the whole experiment, so nothing is stored and it never expires. The address of any other page works the same way."
+            "This link holds the whole experiment, so nothing is stored and it never expires. The address "
+            "of any other page works the same way."
         )
         st.code(
             address.link_to("compare", x=links.encode(session.experiment, session.view)),
@@ -52,7 +53,8 @@ def _share() -> None:
         else f"{RESULTS}. No row is stored or sent"
     )
     show.answer(
-        f"Nothing is stored until you press Share. Until {datetime.now(UTC) + timedelta(days):%d %B %Y}, anyone with the link will see {reveals}."
+        f"Nothing is stored until you press Share. Until {datetime.now(UTC) + timedelta(days):%d %B %Y}, "
+        f"anyone with the link will see {reveals}."
     )
     if st.button("Share", type="primary", icon=":material/share:"):
         data = session.experiment.data
@@ -74,7 +76,8 @@ def _made() -> None:
         receipt, name, with_data = item
         with st.container(border=True):
             show.note(
-                f"{name}, {'with its data' if with_data else 'results only'}. Expires on {receipt.expires:%d %B %Y}."
+                f"{name}, {'with its data' if with_data else 'results only'}. Expires on "
+                f"{receipt.expires:%d %B %Y}."
             )
             st.code(address.link_to("compare", s=receipt.token), language=None, wrap_lines=True)
             show.note("Keep this revoke key to yourself, to take the link back after you leave:")

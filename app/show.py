@@ -71,9 +71,8 @@ def table(
     """`formats` are printf formats, or `percent`, by column."""
     config = {name: st.column_config.NumberColumn(format=form) for name, form in (formats or {}).items()}
     config |= options.pop("column_config", {})
-    st.dataframe(
-        frame, hide_index=not index, column_config=config, row_height=28, **({"placeholder": "n/a"} | options)
-    )
+    options.setdefault("placeholder", "n/a")
+    st.dataframe(frame, hide_index=not index, column_config=config, row_height=28, **options)
 
 
 def rows(count: int, first: pd.DataFrame) -> None:
@@ -85,7 +84,8 @@ def rows(count: int, first: pd.DataFrame) -> None:
 def key(colours: Palette) -> None:
     """One legend for a grid of pictures. As text, it costs the browser far less than a chart."""
     items = (
-        f'<span style="white-space: nowrap"><span style="color: {shade}">{GLYPHS[position % len(GLYPHS)]}</span> {html.escape(label[:40])}</span>'
+        f'<span style="white-space: nowrap"><span style="color: {shade}">'
+        f"{GLYPHS[position % len(GLYPHS)]}</span> {html.escape(label[:40])}</span>"
         for position, (label, shade) in enumerate(colours.items())
     )
     st.html(" &emsp;".join(items))

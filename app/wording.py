@@ -5,8 +5,14 @@ from clflab.core.evaluation.metrics import METRICS
 from clflab.core.evaluation.summary import Summary
 
 DOTS = "Faint dots are single held-out folds, the thick mark is their mean, and the line is its 95% interval."
-ROC = "Held-out rows. Each curve shows every cut-off; nearer the top left is better, and the diagonal is guessing."
-CONFUSION = "Held-out rows, each counted once. The diagonal holds the right answers; darker is a larger share of the true class."
+ROC = (
+    "Held-out rows. Each curve shows every cut-off; nearer the top left is better, and the diagonal is "
+    "guessing."
+)
+CONFUSION = (
+    "Held-out rows, each counted once. The diagonal holds the right answers; darker is a larger share of "
+    "the true class."
+)
 
 
 def task(summary: Summary) -> str:

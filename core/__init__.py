@@ -9,5 +9,13 @@ from .evaluation.comparison import Comparison
 from .export.model_file import SavedModel, load_model, refit
 
 __all__ = [
-    "Comparison", "InputError", "SavedModel", "compare", "generated_frame", "load_model", "refit", "sample_frame", "theory",
-]  # fmt: skip
+    "Comparison",
+    "InputError",
+    "SavedModel",
+    "compare",
+    "generated_frame",
+    "load_model",
+    "refit",
+    "sample_frame",
+    "theory",
+]

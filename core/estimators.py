@@ -37,7 +37,8 @@ class _Estimator(ClassifierMixin, BaseEstimator, Model):  # type: ignore[misc]
             raise ValueError("y has only one class; a classifier needs at least two.")
         fit = self.learn(TrainingSet(Matrix.of(X), labels, len(self.classes_)))
         self.rule_, self.note_, self.trace_ = fit.rule, fit.note, fit.trace
-        vars(self).update({f"{name}_": value for name, value in fit.details.items()})
+        for name, value in fit.details.items():
+            setattr(self, f"{name}_", value)
         return self
 
     @property

@@ -35,7 +35,8 @@ class Setting:
 
     def _number(self, name: str, value: Any) -> float:
         whole = self.kind == "whole"
-        number = float(value) if isinstance(value, Real) and abs(value) < 1e300 else float("nan")
+        numeric = isinstance(value, Real)
+        number = float(value) if numeric and abs(value) < 1e300 else float("nan")
         if not self.low <= number <= self.high or (whole and not number.is_integer()):
             raise InputError(
                 f"{name} must be a {'whole ' * whole}number from {self.low:,.10g} to {self.high:,.10g}, "

@@ -54,8 +54,9 @@ def _losses(study: Study, found: Guarantee) -> None:
     behind = curves.bars_behind(bars.assign(y=0.8 * TALLEST * bars["rows"] / bars["rows"].max()))
     show.chart(
         curves.lines(loss_curves(), x, number("y", "Loss", domain=[0, TALLEST]), under=[behind], height=340),
-        f"Grey bars are the margins of the {len(study.train):,} training rows; the outer bars hold all beyond them. A loss that "
-        "never dips under the 0/1 step has a mean that bounds the error. Cross-entropy does so once divided by ln 2.",
+        f"Grey bars are the margins of the {len(study.train):,} training rows; the outer bars hold all "
+        "beyond them. A loss that never dips under the 0/1 step has a mean that bounds the error. "
+        "Cross-entropy does so once divided by ln 2.",
     )
     show.table(found.loss_table(), {"Mean on training rows": "%.3f"})
 
@@ -63,8 +64,9 @@ def _losses(study: Study, found: Guarantee) -> None:
 def _chain(study: Study, found: Guarantee, delta: float, compared: int) -> None:
     show.chart(
         scores.bound_chain(found.chain(delta, compared)),
-        f"On {study.description}. Training error is at most the training loss, and the VC bound adds the same gap to either. "
-        f"Held-out bounds allow for choosing among {compared} models; they need this single split, not pooled folds.",
+        f"On {study.description}. Training error is at most the training loss, and the VC bound adds the "
+        f"same gap to either. Held-out bounds allow for choosing among {compared} models; they need this "
+        "single split, not pooled folds.",
     )
     show.note(
         f"The VC bound does not apply: {found.why}."
@@ -86,7 +88,8 @@ def _rows(study: Study, entry: Entry, found: Guarantee, delta: float, compared: 
             under=guide("y", 1, "vacuous above"),
             height=340,
         ),
-        "The errors are measured on subsets of the training rows. The bounds carry on past the rows at hand, as if training error stayed put.",
+        "The errors are measured on subsets of the training rows. The bounds carry on past the rows at "
+        "hand, as if training error stayed put.",
     )
     epsilon = widgets.entry("ε, the gap to guarantee", "epsilon", 0.001, 0.9, 0.05, step=0.01)
     show.table(rows_table(epsilon, delta, found.dvc, compared), {"Rows needed": "localized"})
@@ -107,7 +110,8 @@ def _dimension(study: Study, delta: float) -> None:
             dots=True,
             height=340,
         ),
-        f"Logistic regression on polynomials of {plane.titles[0]} and {plane.titles[1]}. Flexibility lowers training error but raises every bound.",
+        f"Logistic regression on polynomials of {plane.titles[0]} and {plane.titles[1]}. Flexibility lowers "
+        "training error but raises every bound.",
     )
 
 
@@ -119,10 +123,12 @@ def _mistakes(study: Study) -> None:
         number("y", "Mistakes (log scale)", type="log"),
     )
     show.pair(
-        [            scores.mistakes_made(found.made, found.bound.mistakes, "the bound"),
+        [
+            scores.mistakes_made(found.made, found.bound.mistakes, "the bound"),
             curves.lines(computed(shrinking_margin, study.seed), x, y, dots=True, height=240),
         ],
-        "First, the perceptron's mistakes on your training rows in 30 visiting orders. Second, generated separable data as its margin shrinks.",
+        "First, the perceptron's mistakes on your training rows in 30 visiting orders. Second, generated "
+        "separable data as its margin shrinks.",
     )
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from clflab.app import audit, pickers, results, show, state, widgets
 from clflab.app.charts import curves, grids, planes
-from clflab.app.charts.colours import class_palette, model_palette, palette
+from clflab.app.charts.colours import class_palette, model_palette
 from clflab.app.charts.spec import number
 from clflab.app.waiting import computed
 from clflab.core.errors import listed
@@ -55,7 +55,8 @@ def _boundaries(comparison: Comparison) -> None:
     show.charts(
         pictures,
         f"{plane.description} Shading is the predicted class. Each percentage is that picture's accuracy on "
-        f"{plane.study.tested_on} rows, where always guessing the commonest class gets {plane.study.test.shares.max():.0%}.",
+        f"{plane.study.tested_on} rows, where always guessing the commonest class gets "
+        f"{plane.study.test.shares.max():.0%}.",
     )
 
 
@@ -70,8 +71,8 @@ def _pairs(comparison: Comparison) -> None:
         return
     show.chart(
         grids.pairwise(table),
-        f"Each row's lead over each column on held-out rows. Better and worse mean surely by more than {negligible:g}; "
-        "as good means surely within it. Each row allows for all of its comparisons.",
+        "Each row's lead over each column on held-out rows. Better and worse mean surely by more than "
+        f"{negligible:g}; as good means surely within it. Each row allows for all of its comparisons.",
     )
 
 
@@ -107,7 +108,8 @@ def _tuning(comparison: Comparison) -> None:
         )
     show.charts(
         pictures,
-        "Validation scores from inside the training folds. Each fold picks its own best value; no test row has a say.",
+        "Validation scores from inside the training folds. Each fold picks its own best value; no test row "
+        "has a say.",
     )
     if fixed := [comparison.names[key] for key in fitted_models(comparison) if key not in keys]:
         show.note(f"Not tuned, as they have no main setting or you fixed it: {listed(fixed, 20)}.")

@@ -19,8 +19,9 @@ def render() -> None:
     st.title("Data", anchor=False)
     experiment, table, dataset = state.session().experiment, state.table(), state.dataset()
     show.answer(
-        f"{counted(dataset.training_rows, 'row')} of {len(table):,} and {counted(len(dataset.columns), 'column')} of "
-        f"{len(table.names) - 1:,} are used to predict {quoted(dataset.target)}, which has {len(dataset.classes)} classes."
+        f"{counted(dataset.training_rows, 'row')} of {len(table):,} and "
+        f"{counted(len(dataset.columns), 'column')} of {len(table.names) - 1:,} are used to predict "
+        f"{quoted(dataset.target)}, which has {len(dataset.classes)} classes."
     )
     audit.render(dataset.notices, experiment)
     parts = {
@@ -58,7 +59,7 @@ def _columns() -> None:
     types = st.column_config.SelectboxColumn(
         options=TYPES, required=True, help="use keeps a column that the audit left out."
     )
-    fixed = [name for name in overview if name != "Type"]
+    fixed = [name for name in overview.columns if name != "Type"]
     st.data_editor(
         overview,
         key=key,
@@ -69,7 +70,8 @@ def _columns() -> None:
         placeholder="",
     )
     show.note(
-        "Double-click a type to change it. A missing number becomes the training mean; a blank category is a level of its own."
+        "Double-click a type to change it. A missing number becomes the training mean; a blank category is "
+        "a level of its own."
     )
 
 

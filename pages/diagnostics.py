@@ -62,8 +62,9 @@ def _threshold(comparison: Comparison) -> None:
     found = cutoff.controls(comparison, key)
     (_, alarms), (misses, hits) = found.table.tolist()
     show.answer(
-        f"At a threshold of {found.threshold:.3g}, {name} finds {hits:,} of the {hits + misses:,} {quoted(positive)} rows "
-        f"and raises {counted(alarms, 'false alarm')}, for a total cost of {found.cost:,.10g}."
+        f"At a threshold of {found.threshold:.3g}, {name} finds {hits:,} of the {hits + misses:,} "
+        f"{quoted(positive)} rows and raises {counted(alarms, 'false alarm')}, for a total cost of "
+        f"{found.cost:,.10g}."
     )
     with st.grid(4, min_column_width=130):
         st.metric(
@@ -91,7 +92,8 @@ def _threshold(comparison: Comparison) -> None:
     )
     show.charts(
         [*pictures, grids.confusion(found.table, [other, positive], "At this threshold")],
-        f"Held-out rows, with no refit. The red dot is this threshold on the ROC and precision–recall curves.{honest}",
+        "Held-out rows, with no refit. The red dot is this threshold on the ROC and precision–recall "
+        f"curves.{honest}",
         most=3,
     )
 
@@ -101,7 +103,8 @@ def _calibration(comparison: Comparison) -> None:
     if len(table := computed(calibration_curves, comparison, comparison.positive)):
         show.chart(
             curves.calibration(table, model_palette(summary)),
-            f"Held-out rows, for {quoted(summary.data.positive)}. On the diagonal, a stated 70% comes true 70% of the time.",
+            f"Held-out rows, for {quoted(summary.data.positive)}. On the diagonal, a stated 70% comes true "
+            "70% of the time.",
         )
         briers = {summary.models[key].name: summary.models[key].scores["brier"] for key in keys}
         show.note(
@@ -153,8 +156,8 @@ def _importance(comparison: Comparison) -> None:
     tried = f", among the {MOST_COLUMNS} most promising" * (len(comparison.dataset.columns) > MOST_COLUMNS)
     show.chart(
         scores.bars(table.head(25), f"{METRICS[comparison.metric].name} lost when shuffled"),
-        f"Held-out rows. Each column is shuffled in turn, and the top {min(len(table), 25)} are shown{tried}; lines span the "
-        "folds. Columns that repeat each other share the credit.",
+        f"Held-out rows. Each column is shuffled in turn, and the top {min(len(table), 25)} are "
+        f"shown{tried}; lines span the folds. Columns that repeat each other share the credit.",
     )
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from clflab.app import pickers, scenario_lab, show, state, widgets, wording
 from clflab.app.charts import curves, planes
-from clflab.app.charts.colours import class_palette, KINDS, SIDES, palette
+from clflab.app.charts.colours import KINDS, SIDES, class_palette
 from clflab.app.charts.spec import guide, number
 from clflab.app.waiting import computed
 from clflab.core.errors import InputError, quoted
@@ -75,7 +75,7 @@ def _side_by_side() -> None:
     show.heading("On all columns")
     table, roc = computed(gaussians.contest, study, positive)
     table = table[SCORES].rename(columns=lambda name: METRICS[name].name)
-    show.table(table, dict.fromkeys(table, "%.3f"), index=True)
+    show.table(table, dict.fromkeys(table.columns, "%.3f"), index=True)
     show.note(f"One split, of {study.description}.")
     if len(roc):
         show.chart(
@@ -111,7 +111,8 @@ def _one_column() -> None:
     inside = x["scale"]["domain"][0] < found.cut < x["scale"]["domain"][1]
     cut = guide("x", found.cut, "LDA's boundary") if inside else []
     show.pair(
-        [            curves.lines(
+        [
+            curves.lines(
                 found.densities,
                 x,
                 number("y", "Prior × density", zero=True),
@@ -126,8 +127,9 @@ def _one_column() -> None:
                 under=cut,
             ),
         ],
-        f"Training rows, with {quoted(study.classes[1])} positive. At a threshold of 0.5, LDA's boundary is where its two bells cross; "
-        f"here it is at {found.cut:.4g}. With equal priors that is midway between the means.",
+        f"Training rows, with {quoted(study.classes[1])} positive. At a threshold of 0.5, LDA's boundary is "
+        f"where its two bells cross; here it is at {found.cut:.4g}. With equal priors that is midway "
+        "between the means.",
     )
 
 
@@ -137,7 +139,8 @@ def _coefficients() -> None:
     found = computed(coefficients, dataset, l2)
     show.table(found.table, dict.fromkeys(found.table.columns[1:], "%.4g"))
     show.note(
-        f"Logistic regression on all rows. One more unit of a term multiplies the odds of {quoted(dataset.classes[1])} by its odds ratio. {found.note}"
+        "Logistic regression on all rows. One more unit of a term multiplies the odds of "
+        f"{quoted(dataset.classes[1])} by its odds ratio. {found.note}"
     )
     show.chart(
         planes.against_each_other(
@@ -145,7 +148,8 @@ def _coefficients() -> None:
             "LDA's weight",
             "Logistic regression's weight",
         ),
-        "One dot for each encoded column, from the training rows. Both models have linear log-odds, so on bell-shaped classes the dots hug the diagonal.",
+        "One dot for each encoded column, from the training rows. Both models have linear log-odds, so on "
+        "bell-shaped classes the dots hug the diagonal.",
     )
 
 
@@ -162,14 +166,16 @@ def _flexibility() -> None:
             KINDS,
             dots=True,
         ),
-        "Learning curves, averaged over random subsets of the training rows. A flexible model starts worse and may overtake.",
+        "Learning curves, averaged over random subsets of the training rows. A flexible model starts worse "
+        "and may overtake.",
     )
     shrunk = computed(
         setting_curve, study, Entry("qda"), "shrinkage", (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
     )
     y = number("y", "0/1 error", "%")
     show.pair(
-        [            curves.lines(
+        [
+            curves.lines(
                 shrunk, number("x", "Shrinkage (0 is QDA, 1 is LDA)"), y, SIDES, dots=True, height=220
             ),
             curves.lines(

@@ -65,7 +65,8 @@ def _model() -> None:
         else f"your threshold of {threshold:.3g} for {quoted(model.classes[model.positive])}"
     )
     show.answer(
-        f"{model.name}, trained on all {counted(comparison.dataset.training_rows, 'row')}, with {rule}. {model.note}"
+        f"{model.name}, trained on all {counted(comparison.dataset.training_rows, 'row')}, with {rule}. "
+        f"{model.note}"
     )
     download("Model (JSON)", model.to_bytes, "model.json", "application/json")
 

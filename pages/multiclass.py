@@ -7,7 +7,7 @@ import streamlit as st
 
 from clflab.app import pickers, show, state, widgets
 from clflab.app.charts import planes
-from clflab.app.charts.colours import class_palette, palette
+from clflab.app.charts.colours import class_palette
 from clflab.app.waiting import computed
 from clflab.core.experiment import Entry, Generated
 from clflab.core.lessons import multiclass
@@ -22,7 +22,8 @@ def render() -> None:
     st.title("More than two classes", anchor=False)
     if len(state.dataset().classes) == 2:
         show.answer(
-            "This data has two classes, so one model is all that it needs. Choose a target or a data set with more."
+            "This data has two classes, so one model is all that it needs. Choose a target or a data set "
+            "with more."
         )
         st.button("Try three blobs", on_click=state.use_source, args=(Generated("blobs", {"classes": 3}),))
         return
@@ -53,7 +54,8 @@ def _regions(study: Study, base: Entry) -> None:
     show.key(colours)
     show.charts(
         [planes.picture(plane, planes.regions(shaded, colours), title=name) for name, shaded in maps.items()],
-        f"With hard votes, no class claims the grey regions and several claim the yellow ones. {plane.description}",
+        "With hard votes, no class claims the grey regions and several claim the yellow ones. "
+        f"{plane.description}",
         most=3,
     )
 
@@ -85,13 +87,14 @@ def _votes(study: Study, base: Entry) -> None:
         + "; ".join(f"{name} says {label}" for name, label in answers.items())
         + "."
     )
-    show.table(table, dict.fromkeys(table.select_dtypes("float"), "%.3f"))
+    show.table(table, dict.fromkeys(table.select_dtypes("float").columns, "%.3f"))
 
 
 def _problems(study: Study) -> None:
     show.table(computed(multiclass.sub_problems, study), {"Smaller side": "percent"})
     show.note(
-        "Training rows. One-vs-all has few, lopsided problems; one-vs-one has many that are small and even. To wrap a model in the comparison, set “More than two classes” under Model settings."
+        "Training rows. One-vs-all has few, lopsided problems; one-vs-one has many that are small and "
+        "even. To wrap a model in the comparison, set “More than two classes” under Model settings."
     )
 
 
@@ -104,7 +107,8 @@ def _masking(study: Study) -> None:
             planes.picture(plane, planes.regions(b.regions, colours), title=name, height=270)
             for name, b in zip(MASKING, found, strict=True)
         ],
-        f"Where a class lies between two others, its least-squares fit is nearly flat and seldom the highest, so it is masked. {plane.description}",
+        "Where a class lies between two others, its least-squares fit is nearly flat and seldom the "
+        f"highest, so it is masked. {plane.description}",
         most=2,
     )
     show.table(computed(multiclass.recalls, study, MASKING), dict.fromkeys(MASKING, "percent"), index=True)

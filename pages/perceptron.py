@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from clflab.app import pickers, show, widgets
 from clflab.app.charts import curves, grids, planes, stepping
-from clflab.app.charts.colours import class_palette, KINDS, palette
+from clflab.app.charts.colours import KINDS, class_palette
 from clflab.app.charts.spec import number
 from clflab.app.waiting import computed
 from clflab.core.data.dataset import Dataset
@@ -65,8 +65,9 @@ def _steps(dataset: Dataset) -> None:
     ending = "stops with no row wrong after" if found.converged else "is still making mistakes after"
     show.chart(
         stepping.stepper(plane, found.table),
-        f"Drag the slider or tick Play. The ringed row was wrong, and moved the dashed line to the solid one; "
-        f"{quoted(study.classes[1])} is +1. On this picture it {ending} {counted(found.updates, 'update')}. {plane.description}",
+        "Drag the slider or tick Play. The ringed row was wrong, and moved the dashed line to the solid "
+        f"one; {quoted(study.classes[1])} is +1. On this picture it {ending} "
+        f"{counted(found.updates, 'update')}. {plane.description}",
     )
     titles = {
         "step": "Update",
@@ -78,7 +79,10 @@ def _steps(dataset: Dataset) -> None:
         "errors": "Rows wrong afterwards",
     }
     show.table(found.table[list(titles)].rename(columns=titles), placeholder="")
-    show.note("Each update adds ηyx to w and ηy to b. With Standardise on, x is in standard deviations from the mean.")
+    show.note(
+        "Each update adds ηyx to w and ηy to b. With Standardise on, x is in standard deviations from the "
+        "mean."
+    )
 
 
 def _pocket(dataset: Dataset) -> None:
@@ -88,11 +92,12 @@ def _pocket(dataset: Dataset) -> None:
     x = number("step", "Updates")
     sides = dict.fromkeys(["training", study.tested_on])
     show.pair(
-        [            curves.lines(table, x, number(side, f"Error on {side} rows", "%", zero=True), KINDS)
+        [
+            curves.lines(table, x, number(side, f"Error on {side} rows", "%", zero=True), KINDS)
             for side in sides
         ],
-        f"One and the same walk on {study.description}. The plain perceptron uses its latest weights, the pocket the best so "
-        "far, and the averaged one their mean.",
+        f"One and the same walk on {study.description}. The plain perceptron uses its latest weights, the "
+        "pocket the best so far, and the averaged one their mean.",
     )
 
 
@@ -102,8 +107,8 @@ def _lines(dataset: Dataset) -> None:
     st.markdown(found.sentence)
     show.chart(
         planes.many_lines(plane, found),
-        f"Thin lines are perceptrons with different visiting orders. The thick line is the SVM's, the dashed ones its margin, and "
-        f"rings mark support vectors (up to 40). {plane.description}",
+        "Thin lines are perceptrons with different visiting orders. The thick line is the SVM's, the "
+        f"dashed ones its margin, and rings mark support vectors (up to 40). {plane.description}",
     )
 
 
@@ -115,8 +120,8 @@ def _dual(dataset: Dataset) -> None:
         else "updates that part ways where rounding tips a score of 0"
     )
     st.markdown(
-        f"On {counted(found.rows, 'training row')}, the two forms make {same}: {found.updates[0]:,} in the primal and "
-        f"{found.updates[1]:,} in the dual. Each α is η times the mistakes on its row."
+        f"On {counted(found.rows, 'training row')}, the two forms make {same}: {found.updates[0]:,} in the "
+        f"primal and {found.updates[1]:,} in the dual. Each α is η times the mistakes on its row."
     )
     with st.grid(2, min_column_width=260):
         show.table(found.weights)
@@ -124,8 +129,8 @@ def _dual(dataset: Dataset) -> None:
     x, y = number("x", "Columns d, with 100 rows", type="log"), number("y", "Milliseconds", type="log")
     show.pair(
         [grids.gram(found.gram), curves.lines(computed(timing), x, y, dots=True, height=240)],
-        "The Gram matrix of the first training rows, and time measured here on generated data. A visit costs the primal d "
-        "products and the dual n, so the dual pays once d is well past n.",
+        "The Gram matrix of the first training rows, and time measured here on generated data. A visit "
+        "costs the primal d products and the dual n, so the dual pays once d is well past n.",
     )
 
 
@@ -144,7 +149,8 @@ def _kernels(dataset: Dataset) -> None:
         ]
         show.charts(
             pictures,
-            f"The dual perceptron with three kernels, scored on {plane.study.tested_on} rows. {plane.description}",
+            f"The dual perceptron with three kernels, scored on {plane.study.tested_on} rows. "
+            f"{plane.description}",
             most=3,
         )
 

@@ -5,7 +5,7 @@ import streamlit as st
 
 from clflab.app import pickers, show, widgets
 from clflab.app.charts import curves, planes
-from clflab.app.charts.colours import class_palette, SIDES, palette
+from clflab.app.charts.colours import SIDES, class_palette
 from clflab.app.charts.spec import Spec, guide, number
 from clflab.app.waiting import computed
 from clflab.core.experiment import Entry
@@ -39,7 +39,8 @@ def _curves() -> None:
     steps = curves.steps_axis("step", "Updates of the weights", table["step"].max())
     best = [] if found.optimum is None else guide("y", found.optimum, "training optimum")
     show.pair(
-        [            curves.lines(table, steps, number("loss", found.loss_name, zero=True), SIDES, under=best),
+        [
+            curves.lines(table, steps, number("loss", found.loss_name, zero=True), SIDES, under=best),
             curves.lines(table, steps, number("error", "0/1 error", "%", zero=True), SIDES),
         ],
         f"The real path of the sidebar's model, on {study.description}. Training loss includes the penalty. "
@@ -56,11 +57,12 @@ def _race() -> None:
     gap = number("gap", "Loss above the optimum", ".0e", type="log")
     table = race.table.assign(milliseconds=1000 * race.table["seconds"])
     show.pair(
-        [            curves.lines(table, number("passes", "Passes over the rows"), gap),
+        [
+            curves.lines(table, number("passes", "Passes over the rows"), gap),
             curves.lines(table, number("milliseconds", "Milliseconds", type="log"), gap),
         ],
-        f"Four optimisers on one logistic objective, on {race.rows:,} training rows. Lower is better; each step of Newton's "
-        "method counts as a pass but costs more time.",
+        f"Four optimisers on one logistic objective, on {race.rows:,} training rows. Lower is better; each "
+        "step of Newton's method counts as a pass but costs more time.",
     )
 
 
@@ -78,8 +80,8 @@ def _rates() -> None:
     )
     show.chart(
         curves.lines(race.table, x, y, under=guide("y", race.optimum, "optimum"), height=340),
-        f"Logistic regression on {race.rows:,} training rows. The right rate is 1/L, the inverse of the loss's largest "
-        "curvature, at which a step can never go uphill.",
+        f"Logistic regression on {race.rows:,} training rows. The right rate is 1/L, the inverse of the "
+        "loss's largest curvature, at which a step can never go uphill.",
     )
 
 
@@ -87,16 +89,20 @@ def _landscape() -> None:
     plane = pickers.plane(pickers.study(pickers.binary()))
     found = computed(landscape, plane, 30)
     show.answer(
-        "Cross-entropy is one bowl, so every optimiser heads for the same point. Squared loss through the sigmoid has flats where descent stalls."
+        "Cross-entropy is one bowl, so every optimiser heads for the same point. Squared loss through the "
+        "sigmoid has flats where descent stalls."
     )
     show.pair(
-        [            planes.contours(found, loss, with_paths=not position)
+        [
+            planes.contours(found, loss, with_paths=not position)
             for position, loss in enumerate(found.contours)
         ],
-        f"Contours of training loss for a model of one coordinate, {plane.titles[0]}, rescaled to mean 1 and spread 1. Paths start at (0, 0).",
+        f"Contours of training loss for a model of one coordinate, {plane.titles[0]}, rescaled to mean 1 "
+        "and spread 1. Paths start at (0, 0).",
     )
     show.pair(
-        [            curves.lines(
+        [
+            curves.lines(
                 found.slices,
                 number("x", "Distance along the line through the optimum"),
                 number("y", "Training loss", domain=[0, 2]),
@@ -109,7 +115,8 @@ def _landscape() -> None:
                 title="Soft and hard updates",
             ),
         ],
-        "The squared loss levels off on both sides, so it is not convex. SGD adds σ(−ys) of a row where the perceptron adds all or nothing.",
+        "The squared loss levels off on both sides, so it is not convex. SGD adds σ(−ys) of a row where "
+        "the perceptron adds all or nothing.",
     )
 
 
@@ -125,18 +132,20 @@ def _penalty() -> None:
     x = number("x", f"{penalty.upper()} penalty", type="log")
     show.pair(
         [curves.lines(weights, x, number("y", "Weight")), _errors(errors, x)],
-        f"Logistic regression on {rows:,} training rows: the largest weights for {study.classes[-1]}, and the error, as the penalty grows.",
+        f"Logistic regression on {rows:,} training rows: the largest weights for {study.classes[-1]}, and "
+        "the error, as the penalty grows.",
     )
 
 
 def _degree() -> None:
-    plane = pickers.plane(pickers.study())
+    plane = pickers.plane(pickers.study(pickers.binary()))
     l2 = widgets.entry("L2 penalty", "degree l2", 1e-6, 1e4, 0.0001, step=0.1)
     errors = computed(setting_curve, plane.study, Entry("logistic", {"l2": l2}), "degree", DEGREES)
     show.answer(best_setting(errors, "degree"))
     show.chart(
         _errors(errors, number("x", "Polynomial degree")),
-        "Too low a degree misses the shape. Too high a degree fits noise, so the two errors part; a larger penalty tames that.",
+        "Too low a degree misses the shape. Too high a degree fits noise, so the two errors part; a larger "
+        "penalty tames that.",
     )
     shown, colours = (1, 3, 10), class_palette(plane.study)
     found = computed(boundaries, plane, [Entry("logistic", {"l2": l2, "degree": degree}) for degree in shown])

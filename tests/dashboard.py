@@ -56,5 +56,12 @@ def charts(app):
 
 def words(app):
     """The page's sentences, with Markdown's escapes taken out."""
-    parts = [*app.main.success, *app.main.info, *app.main.warning, *app.main.error, *app.main.markdown, *app.main.caption]
+    parts = [
+        *app.main.success,
+        *app.main.info,
+        *app.main.warning,
+        *app.main.error,
+        *app.main.markdown,
+        *app.main.caption,
+    ]
     return " ".join(part.value for part in parts).replace("\\", "").replace("\u2060", "")

@@ -17,7 +17,8 @@ STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('h1, [data-testid="stAlert"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], [data-testid="stProgress"]')
-    && [...document.querySelectorAll('[data-testid="stVegaLiteChart"]')].every(c => c.querySelector('svg, canvas'))"""
+    && [...document.querySelectorAll('[data-testid="stVegaLiteChart"]')]
+        .every(c => c.querySelector('svg, canvas'))"""
 
 
 def free_port():
@@ -32,7 +33,10 @@ def server(command=STREAMLIT, cwd=ROOT, port=None, base="", **environment):
     port = port or free_port()
     options = ["--server.address", "127.0.0.1", "--server.port", str(port), "--server.headless", "true"]
     process = subprocess.Popen(
-        [*command, *options, "--server.baseUrlPath", base], cwd=cwd, env=os.environ | environment, stdout=subprocess.DEVNULL
+        [*command, *options, "--server.baseUrlPath", base],
+        cwd=cwd,
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
     )
     process.url = f"http://127.0.0.1:{port}/{base}".rstrip("/")
     try:
@@ -89,10 +93,17 @@ class Visit:
 
     @property
     def lead(self):
-        return self.page.get_by_test_id("stMain").get_by_test_id("stAlert").first.inner_text().replace("\u2060", "")
+        return (
+            self.page.get_by_test_id("stMain")
+            .get_by_test_id("stAlert")
+            .first.inner_text()
+            .replace("\u2060", "")
+        )
 
     def upload(self, file, label="Upload a table"):
-        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(file)
+        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(
+            file
+        )
         self.page.wait_for_timeout(700)
         self.settle()
 
@@ -108,7 +119,11 @@ class Visit:
         self.click(name, "tab")
 
     def choose(self, label, option):
-        box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True)).locator("input")
+        box = (
+            self.page.get_by_test_id("stSelectbox")
+            .filter(has=self.page.get_by_text(label, exact=True))
+            .locator("input")
+        )
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()

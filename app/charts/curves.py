@@ -100,5 +100,6 @@ def bars_behind(table: pd.DataFrame, colours: Palette | None = None) -> Spec:
     return layer(
         table, "rect", {"opacity": 0.25, "color": GREY, "clip": True},
         x=same("x"), x2={"field": "x2"}, y=same("y"), y2={"datum": 0},
-        tooltip=tips(x="From#", x2="To#", **({"rows": "Rows"} if "rows" in table else {"y": "Height#"})), **shade,
+        tooltip=tips(x="From#", x2="To#", **({"rows": "Rows"} if "rows" in table else {"y": "Height#"})),
+        **shade,
     )  # fmt: skip

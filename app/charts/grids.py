@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .colours import GREY, SERIES
 from .spec import Spec, chart, colour, layer, names, tips
 
 MOST_LABELLED = 12

@@ -9,7 +9,7 @@ from clflab.core.lessons.perceptron import ManyLines
 from clflab.core.lessons.plane import Plane
 from clflab.core.lessons.study import Study
 
-from .colours import class_palette, GREY, KINDS, Palette, palette
+from .colours import GREY, KINDS, Palette, class_palette, palette
 from .grids import PICK
 from .spec import Spec, chart, colour, layer, number, same, tips
 
@@ -138,7 +138,10 @@ def scatter(table: pd.DataFrame, x: Spec, y: Spec, colours: Palette) -> Spec:
 
 
 def against_each_other(table: pd.DataFrame, x_title: str, y_title: str) -> Spec:
-    ends = [{"x": end, "y": end} for end in (table[["x", "y"]].to_numpy().min(initial=0), table[["x", "y"]].to_numpy().max(initial=0))]
+    ends = [
+        {"x": end, "y": end}
+        for end in (table[["x", "y"]].to_numpy().min(initial=0), table[["x", "y"]].to_numpy().max(initial=0))
+    ]
     x, y = number("x", x_title, padding=10), number("y", y_title, padding=10)
     return chart(
         layer(ends, "line", {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}, x=x, y=y),

@@ -116,7 +116,8 @@ def shares_by_level(table: pd.DataFrame, classes: list[str]) -> Spec:
         layer(
             table, "bar",
             x=number("y", "Share of the class's rows", "%", zero=True), y=names("level", None, levels),
-            yOffset={"field": "series", "scale": {"domain": classes}}, color=colour("series", palette(classes)),
+            yOffset={"field": "series", "scale": {"domain": classes}},
+            color=colour("series", palette(classes)),
             tooltip=tips(level="Level", series="Class", rows="Rows", y="Share#"),
         ),
         height=len(levels) * min(14 * len(classes), 70),

@@ -18,7 +18,15 @@ DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 
 
 def chart(*layers: Spec, height: int = 280, title: str | list[str] = "", **extra: Any) -> Spec:
-    heading = {"title": {"text": title, "fontSize": 13, "anchor": "start", "offset": 6, "limit": {"expr": "width + 30"}}}
+    heading = {
+        "title": {
+            "text": title,
+            "fontSize": 13,
+            "anchor": "start",
+            "offset": 6,
+            "limit": {"expr": "width + 30"},
+        }
+    }
     return {
         "layer": list(layers),
         "height": height,
@@ -46,7 +54,14 @@ def _plain(value: Any) -> Any:
 
 def number(field: str, title: str | None = None, form: str = "", **scale: Any) -> Spec:
     """A quantity along an axis. Keywords go to its scale."""
-    axis: Spec = {"labelOverlap": "greedy", "labelSeparation": 6, "titleLimit": 320, "tickCount": 6, "titlePadding": 6, "labelPadding": 4}
+    axis: Spec = {
+        "labelOverlap": "greedy",
+        "labelSeparation": 6,
+        "titleLimit": 320,
+        "tickCount": 6,
+        "titlePadding": 6,
+        "labelPadding": 4,
+    }
     if scale.get("type") == "log":
         axis |= {"tickCount": 4, "format": ",~g"}
     axis |= {"format": form} if form else {}
@@ -65,7 +80,14 @@ def same(field: str) -> Spec:
 
 
 def names(field: str, title: str | None, order: list[str], **axis: Any) -> Spec:
-    axis = {"labelLimit": 170, "labelOverlap": False, "labelFlush": False, "labelPadding": 5, "titlePadding": 6, **axis}
+    axis = {
+        "labelLimit": 170,
+        "labelOverlap": False,
+        "labelFlush": False,
+        "labelPadding": 5,
+        "titlePadding": 6,
+        **axis,
+    }
     return {"field": field, "type": "nominal", "title": title, "scale": {"domain": order}, "axis": axis}
 
 

@@ -20,7 +20,8 @@ from .table import Table
 Guess = Literal["number", "category", "date", "identifier", "free text", "constant", "empty"]
 
 _ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uid|uuid|guid)$|^id[\W_]|^(unnamed: \d+|index|row[\W_]?(names?|num(ber)?|id)?|no\.?|nr\.?|#)$"
+    r"(?i:(^|[\W_])(id|uid|uuid|guid)$|^id[\W_]"
+    r"|^(unnamed: \d+|index|row[\W_]?(names?|num(ber)?|id)?|no\.?|nr\.?|#)$"
     r"|(customer|user|client|patient|passenger|order|account|serial|case|sample|record)[\W_]?(id|no|number)$)"
     r"|[a-z](Id|ID)$|编号|序号"
 )

@@ -63,7 +63,8 @@ class Dataset:
             return len(self.classes) - 1 - int(self.counts[::-1].argmin())
         if (found := match([label], self.classes)[0]) is None:
             raise InputError(
-                f"{quoted(self.target)} has no class {quoted(label)}; choose from {listed(map(quoted, self.classes))}."
+                f"{quoted(self.target)} has no class {quoted(label)}; choose from "
+                f"{listed(map(quoted, self.classes))}."
             )
         return found
 
@@ -100,12 +101,16 @@ def build_dataset(table: Table, data: Data, test: Table | None = None) -> Datase
 
     leaks = revealing_columns(features, labels.y, len(labels.classes))
     if leaks:
-        text = f"{listed(map(quoted, leaks))} all but gives the label away; make sure that it is known beforehand."
+        text = (
+            f"{listed(map(quoted, leaks))} all but gives the label away; make sure that it is known "
+            "beforehand."
+        )
         notices.append(Notice("suspected_leak", text, tuple(leaks)))
     used = set(features.schema.names)
     dataset = Dataset(
         key, features, labels.y, labels.classes, target, table.lines[labels.rows],
-        [name for name in table.names if name in used], excluded, [*table.notices, *labels.notices, *notices], leaks,
+        [name for name in table.names if name in used], excluded,
+        [*table.notices, *labels.notices, *notices], leaks,
         groups=_groups(columns[data.group], labels.rows) if data.group else None,
         times=_times(columns[data.time], labels.rows) if data.time else None,
         ordered_by=data.group or data.time,
@@ -142,8 +147,8 @@ def _times(column: Column, rows: Ints) -> Floats:
     times = column.days()[rows]
     if missing := int(np.isnan(times).sum()):
         raise InputError(
-            f"{quoted(column.name)} has no date or number in {counted(missing, 'row')}, so it cannot give the "
-            "time order; fill them in or choose another column."
+            f"{quoted(column.name)} has no date or number in {counted(missing, 'row')}, so it cannot give "
+            "the time order; fill them in or choose another column."
         )
     return times
 
@@ -166,7 +171,10 @@ def _with_test_rows(dataset: Dataset, test: Table) -> Dataset:
         )
     features, notices = matched_features(columns, schema, own, rows)
     if unknown:
-        text = f"Set aside {counted(len(y) - len(rows), 'row')} with a label that training does not have: {unknown}."
+        text = (
+            f"Set aside {counted(len(y) - len(rows), 'row')} with a label that training does not have: "
+            f"{unknown}."
+        )
         notices.append(Notice("unknown_labels", text))
     notices = [Notice(n.code, f"Test file: {n.text}") for n in [*test.notices, *notices]]
     both = Features(
@@ -175,7 +183,8 @@ def _with_test_rows(dataset: Dataset, test: Table) -> Dataset:
         np.vstack([dataset.features.codes, features.codes]),
     )
     return replace(
-        dataset, features=both, y=np.concatenate([dataset.y, y[rows]]), test_rows=len(rows), groups=None, times=None,
+        dataset, features=both, y=np.concatenate([dataset.y, y[rows]]), test_rows=len(rows),
+        groups=None, times=None,
         lines=np.concatenate([dataset.lines, test.lines[rows]]), notices=dataset.notices + notices,
     )  # fmt: skip
 
@@ -192,7 +201,8 @@ def _imbalance_notices(dataset: Dataset) -> list[Notice]:
     if counts.max() < HEAVY_IMBALANCE * counts.min():
         return []
     text = (
-        f"Only {counts.min() / counts.sum():.1%} of rows are {quoted(dataset.classes[counts.argmin()])}: always "
-        f"guessing {quoted(dataset.classes[counts.argmax()])} already has accuracy {counts.max() / counts.sum():.3f}."
+        f"Only {counts.min() / counts.sum():.1%} of rows are {quoted(dataset.classes[counts.argmin()])}: "
+        f"always guessing {quoted(dataset.classes[counts.argmax()])} already has accuracy "
+        f"{counts.max() / counts.sum():.3f}."
     )
     return [Notice("imbalance", text)]

@@ -60,7 +60,8 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
         separator != "," and any("," in cell and looks_like_number(cell) for cells in body for cell in cells)
     )
     plain = [] if expected or commas else [
-        c for c, column in enumerate(zip(*body, strict=True)) if any(column) and all(map(_PLAIN.fullmatch, column))
+        c for c, column in enumerate(zip(*body, strict=True))
+        if any(column) and all(map(_PLAIN.fullmatch, column))
     ]  # fmt: skip
     cells, broken = _parse(pa.py_buffer(data).slice(start), separator, width, plain)
     lines, set_aside = _number_lines(cells, broken, layout, separator, line_count)
@@ -151,7 +152,7 @@ def _line_start(data: bytes, line: int) -> int:
 
 
 def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[list[Cells], dict[int, str]]:
-    """Columns, and the text of each record with the wrong number of fields, by its place among the records."""
+    """Columns, and the text of each record with the wrong number of fields, by its place."""
     names = [str(c) for c in range(width)]
     broken: dict[int, str] = {}
 

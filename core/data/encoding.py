@@ -29,7 +29,8 @@ class Encoder:
         mean, spread = _moments(features.numbers, rows)
         varies = spread > 0
         factor = varies / np.where(varies & scale, spread, 1)
-        slots, width = [], len(mean)
+        slots: list[Ints] = []
+        width = len(mean)
         codes = features.codes.take(rows, 0)
         for column, levels in zip(codes.T, features.schema.categories.values(), strict=True):
             own = _slots(np.bincount(column, minlength=len(levels) + 1))

@@ -61,7 +61,7 @@ class Features:
 
 def stacked(columns: list[np.ndarray], rows: Ints, dtype: type) -> np.ndarray:
     """The chosen rows of separate columns as one row-major block, built without a second copy."""
-    block = np.empty((len(rows), len(columns)), dtype)
+    block: np.ndarray = np.empty((len(rows), len(columns)), dtype)
     if columns:
         whole = len(rows) == len(columns[0])
         for part in blocks(len(rows), min(len(columns), 100) * 4):

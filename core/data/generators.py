@@ -91,7 +91,7 @@ class Slab:
     def draw(self, y: Ints, random: np.random.Generator) -> Floats:
         sides = np.where(random.random(len(y)) < self.flipped, 1 - 2 * y, 2 * y - 1)
         across = sides * random.uniform(self.margin, 1, len(y))
-        return np.column_stack([across, random.uniform(-1, 1, len(y))]) @ self.axes
+        return np.asarray(np.column_stack([across, random.uniform(-1, 1, len(y))]) @ self.axes)
 
     def log_densities(self, points: Floats) -> Floats:
         above = points @ self.axes[0] > 0
@@ -100,11 +100,13 @@ class Slab:
 
 def _ring(count: int, radius: float, turn: float = np.pi / 4) -> Floats:
     angles = turn + np.pi + 2 * np.pi * np.arange(count) / count
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
 def _ellipse(long: float, short: float, angle: float) -> Floats:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * [long, short]
+    return np.array(
+        [[long * np.cos(angle), -short * np.sin(angle)], [long * np.sin(angle), short * np.cos(angle)]]
+    )
 
 
 def _round(r: Recipe, centres: Any, spread: float) -> Mixture:

@@ -118,7 +118,7 @@ class _Profile:
         return sum(votes) > len(votes) / 2 and (any(words) or not words)
 
     def heads_numbers(self, cells: list[str]) -> bool:
-        """Whether a first row of numbers is a header all the same: 0, 1, 2, or years beside a label's name."""
+        """Whether a first row of numbers is still a header: 0, 1, 2, or years beside a label's name."""
         numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
         counting = len(numbers) >= 3 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
         lone = [
@@ -175,10 +175,7 @@ def _guess(filled: list[Row], width: int) -> tuple[Row | None, int]:
         if profile.names_columns(cells) or (not headers and full(cells) and profile.heads_numbers(cells)):
             if full(cells):
                 headers.append((line, cells))
-        elif len(cells) == width and (full(cells) or headers or _at(cells[:1], profile.numeric)):
-            first = line
-            break
-        elif headers:
+        elif headers or (len(cells) == width and (full(cells) or _at(cells[:1], profile.numeric))):
             first = line
             break
     if not (profile.numeric or profile.labels) or first > top[-1][0]:

@@ -39,7 +39,7 @@ def load(data: Input) -> bytes | pd.DataFrame:
 
 
 def read_table(data: Input, reading: Reading | None = None, expected: Expected | None = None) -> Table:
-    """`expected` marks a file to be scored, whose cells stay text so that they come out as they were typed."""
+    """`expected` marks a file to be scored, whose cells stay text so that they come out as typed."""
     data, reading = load(data), reading or Reading()
     if isinstance(data, pd.DataFrame):
         table = _from_frame(data, reading)

@@ -22,7 +22,7 @@ def describe_upload(name: str, contents: bytes | pd.DataFrame) -> Upload:
     digest = hashlib.sha256(repr(list(contents.columns)).encode())
     numeric = [kind.kind in "fiu" for kind in contents.dtypes]
     for column in contents.loc[:, numeric].to_numpy(np.float64, na_value=np.nan).T:
-        digest.update(np.ascontiguousarray(column))
+        digest.update(np.ascontiguousarray(column).data)
     for _, other in contents.loc[:, np.logical_not(numeric)].items():
         codes, distinct = pd.factorize(other.astype("str"))
         digest.update(codes.tobytes() + repr(distinct.tolist()).encode(errors="replace"))

@@ -11,8 +11,8 @@ MISSING_MARKS = frozenset(
      "#ref!", "#num!", "#name?", "#null!"]
 )  # fmt: skip
 MISSING_NUMBER_MARKS = MISSING_MARKS | {
-    "na", "n.a.", "n.a", "none", "nil", "missing", "unknown", "-", "–", "—", ".", "..", "...", "*", "nd", "n.d.",
-    "k.a.", "无", "缺失",
+    "na", "n.a.", "n.a", "none", "nil", "missing", "unknown", "-", "–", "—", ".", "..", "...", "*",
+    "nd", "n.d.", "k.a.", "无", "缺失",
 }  # fmt: skip
 _ANSWERS = frozenset(["y", "n", "t", "f", "m", "no", "ok", "si", "sí", "ja", "da", "up", "on"])
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])

@@ -31,7 +31,7 @@ def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
     (hits_above, hits_from), (above, including) = (
         [len(values) - values.searchsorted(cuts, side) for side in ("right", "left")]
         for values in (hits, misses)
-    )  # type: ignore[call-overload]
+    )
     return np.asarray(
         (hits_above + (hits_from - hits_above) * (allowed - above) / (including - above)) / len(hits)
     )

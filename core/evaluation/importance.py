@@ -63,4 +63,4 @@ def _drops(bench: Workbench, item: tuple[Entry, int, str, Ints]) -> Floats:
             )
         return float(measure(y, rule.scores(changed), rule.probabilistic, bench.positive)[POSITION[metric]])
 
-    return METRICS[metric].sign * (score(None) - np.array([score(column) for column in columns]))
+    return np.asarray(METRICS[metric].sign * (score(None) - np.array([score(column) for column in columns])))

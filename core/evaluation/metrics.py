@@ -61,7 +61,7 @@ def confusion(y: Ints, predicted: Ints, classes: int) -> Ints:
 def class_scores(scores: Floats, probabilistic: bool, k: int) -> Floats:
     """What ranks the rows for class k against the rest."""
     if len(scores) == 1:
-        return scores[0] if k else -scores[0]
+        return np.asarray(scores[0] if k else -scores[0])
     return np.asarray((log_probabilities(scores) if probabilistic else scores)[k])
 
 

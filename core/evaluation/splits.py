@@ -143,7 +143,10 @@ def _in_time_order(dataset: Dataset, folds: int) -> Plan:
     if assigned.max() < 0:
         raise InputError(f"All rows have the same {quoted(dataset.ordered_by)}; choose another time column.")
     order = "the file's order" if dataset.times is None else quoted(dataset.ordered_by)
-    description = f"{counted(int(assigned.max()) + 1, 'fold')} in time order ({order}), each trained on earlier rows only"
+    description = (
+        f"{counted(int(assigned.max()) + 1, 'fold')} in time order ({order}), each trained on earlier rows "
+        "only"
+    )
     return Plan(assigned[None], int(assigned.max()) + 1, description, dataset.copies, in_time_order=True)
 
 

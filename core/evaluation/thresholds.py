@@ -116,7 +116,7 @@ class Sweep:
             })  # fmt: skip
 
     def outcome(self, goal: Goal) -> Outcome:
-        """A searched threshold comes from all rows, but each fold is counted at the one that the others chose."""
+        """A searched threshold comes from all rows, but each fold is counted at the others' choice."""
         if goal.preset not in SEARCHED:
             share = self.share if self.probabilistic else self.default
             threshold = {"default": self.default, "share": share}.get(goal.preset, goal.manual)
@@ -133,7 +133,8 @@ def _candidates(values: Floats) -> Floats:
     distinct = np.unique(values) if len(values) else np.zeros(1)
     middles = (distinct[1:] + distinct[:-1]) / 2
     from_top = len(middles) - np.geomspace(1, max(len(middles), 1), min(len(middles), 1000)).astype(int)
-    return np.r_[distinct[0] - 1e-9, middles[np.union1d(spaced(len(middles), 2000), from_top)], distinct[-1]]
+    chosen = middles[np.union1d(spaced(len(middles), 2000), from_top)]
+    return np.concatenate([distinct[:1] - 1e-9, chosen, distinct[-1:]])
 
 
 def _best(thresholds: Floats, parts: list[_Counts], goal: Goal) -> float:
@@ -142,7 +143,7 @@ def _best(thresholds: Floats, parts: list[_Counts], goal: Goal) -> float:
     alarms, found = np.sum([part.above(thresholds) for part in parts], axis=0)
     positives = max(sum(len(part.hits) for part in parts), 1)
     if goal.preset == "sensitivity":
-        return float(thresholds[max(np.count_nonzero(found >= goal.sensitivity * positives) - 1, 0)])
+        return float(thresholds[max(int((found >= goal.sensitivity * positives).sum()) - 1, 0)])
     if goal.preset == "f1":
         return float(thresholds[(found / (found + alarms + positives)).argmax()])
     return float(thresholds[((positives - found) * goal.miss_cost + alarms * goal.alarm_cost).argmin()])

@@ -59,7 +59,7 @@ class Contest:
         return self.errors.lead(next(samples), next(samples), self.metric, max(comparisons, 1))
 
     def tied_with(self, best: str, others: list[str]) -> list[str]:
-        """One-sided tests by Holm's method: each model that is clearly behind leaves fewer comparisons to allow for."""
+        """One-sided tests by Holm's method: each beaten model leaves fewer comparisons to allow for."""
         leads = {key: self.lead(best, key, len(others) / 2) for key in others}
         behind = [lead.high for lead in leads.values() if lead.low > 0]
         if not behind:

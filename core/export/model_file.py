@@ -120,7 +120,7 @@ def _beside(data: Input, table: Table, added: dict[str, Any]) -> pd.DataFrame:
 
 
 def refit(comparison: Comparison, key: str | None = None, threshold: float | None = None) -> SavedModel:
-    """One of the compared models (by default the recommended one), trained on all the training file's rows."""
+    """A compared model (by default the recommended one), trained on all the training file's rows."""
     dataset, summary = comparison.dataset, comparison.summary
     verdict, entries = summary.verdict, comparison.experiment.entries
     key = key or verdict.choice or next(iter(entries))

@@ -16,13 +16,14 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, list):
         return [to_plain(item) for item in value]
     if is_dataclass(value):
-        kind = {"rule": type(value).__name__} if isinstance(value, Rule) else {}
+        kind: dict[str, Any] = {"rule": type(value).__name__} if isinstance(value, Rule) else {}
         return kind | {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
     return value.item() if isinstance(value, np.generic) else msgspec.to_builtins(value)
 
 
 def _rule_types(base: type = Rule) -> dict[str, type]:
-    found = {kind.__name__: kind for kind in base.__subclasses__()}
+    children: list[type] = base.__subclasses__()
+    found = {kind.__name__: kind for kind in children}
     return found | {name: kind for child in found.values() for name, kind in _rule_types(child).items()}
 
 

@@ -39,7 +39,7 @@ def check_assumptions(study: Study) -> Assumptions:
     standard = (numbers - numbers.groupby(train.y).transform("mean")) / numbers.groupby(train.y).transform(
         "std"
     )
-    shape = np.maximum((standard**3).mean().abs(), (standard**4).mean().sub(3).abs() / 2).dropna()
+    shape = pd.DataFrame([(standard**3).mean(), (standard**4).mean().sub(3) / 2]).abs().max().dropna()
     luck = 2 * np.sqrt(6 / len(train))
     not_normal = max(float(np.mean(shape)) - luck, 0) if len(shape) else 0.0
     categorical = 1 - train.X.dense.shape[1] / train.X.stored
@@ -55,10 +55,13 @@ def check_assumptions(study: Study) -> Assumptions:
         [
             ("Equal covariances", f"{unequal:.2f}", "differ" if differ else "no clear difference",
              f"How far each class's spread is from the pooled one, beyond chance; above {UNEQUAL} matters."),
-            ("Normality", f"{not_normal:.2f}; {categorical:.0%} categories", "near enough" if bell else "not bell-shaped",
-             f"Skew or half the excess kurtosis within classes, beyond chance; above {NOT_NORMAL:g} matters."),
-            ("Rows per parameter", f"{rows_per_parameter:,.2f}", "enough for QDA" if enough else "too few for QDA",
-             f"Rows of the smallest class for each number that QDA estimates for it; {ENOUGH_ROWS:g} is enough."),
+            ("Normality", f"{not_normal:.2f}; {categorical:.0%} categories",
+             "near enough" if bell else "not bell-shaped",
+             f"Skew or half the excess kurtosis in classes, beyond chance; above {NOT_NORMAL:g} matters."),
+            ("Rows per parameter", f"{rows_per_parameter:,.2f}",
+             "enough for QDA" if enough else "too few for QDA",
+             f"Rows of the smallest class for each number that QDA estimates for it; {ENOUGH_ROWS:g} is "
+             "enough."),
             ("Separation", f"{training_error:.1%}", "overlap" if training_error else "fully separated",
              "Logistic regression's training error. At 0, only its penalty keeps its weights finite."),
         ],
@@ -90,4 +93,7 @@ def agreement(assumptions: Assumptions, comparison: Comparison | None) -> str:
     scores += f" against {contest.score(expected):.3f}"
     if contest.lead(best, expected, 2).low > 0:
         return f"{text} The measured result disagrees: {names[best]} is clearly ahead, with {scores}."
-    return f"{text} The measured result neither confirms nor refutes that: {names[best]} is on top ({scores}), but within the noise."
+    return (
+        f"{text} The measured result neither confirms nor refutes that: {names[best]} is on top ({scores}), "
+        "but within the noise."
+    )

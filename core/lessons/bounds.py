@@ -85,8 +85,8 @@ class Guarantee:
         text = f"{model} gets {self.training_error:.1%} of its training rows wrong"
         if self.held_out_errors is not None:
             text += (
-                f" and {found['Held-out error']:.1%} of held-out rows, so with {100 - 100 * delta:g}% confidence its "
-                f"error on new rows is at most {found['Exact held-out bound']:.1%}"
+                f" and {found['Held-out error']:.1%} of held-out rows, so with {100 - 100 * delta:g}% "
+                f"confidence its error on new rows is at most {found['Exact held-out bound']:.1%}"
             )
         if self.dvc is None:
             return f"{text}. The VC bound does not apply: {self.why}."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from ..arrays import Ints
 from ..data.dataset import Dataset
 from ..data.encoding import Encoder
 from ..errors import listed, quoted
@@ -36,7 +37,8 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
     if not l2 and (train.wide or train.X.width > MOST_TESTED_COLUMNS):
         l2, note = (
             1.0,
-            "There are too many columns for an unpenalised fit, so this one has a penalty of 1 and no p-values.",
+            "There are too many columns for an unpenalised fit, so this one has a penalty of 1 and no "
+            "p-values.",
         )
     kept = np.arange(len(names))
     if not l2:
@@ -76,7 +78,8 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
 
 
 def _against_first_levels(encoder: Encoder) -> Encoder:
-    slots, width = [], len(encoder.mean)
+    slots: list[Ints] = []
+    width = len(encoder.mean)
     for own in encoder.slots:
         columns = np.unique(own[own >= 0])
         columns = columns[1:] if len(columns) > 1 else columns

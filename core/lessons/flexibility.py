@@ -18,7 +18,7 @@ from .training import MOST_UNKNOWNS, affordable
 
 DEGREES = (1, 2, 3, 4, 6, 8, 10)
 SHOWN_WEIGHTS = 8
-SCORED_ROWS = 4_000
+SCORED_ROWS = 1_500
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,7 @@ def one_feature(study: Study, column: str, prior: float, threshold: float) -> On
 
 
 def discriminant_projection(study: Study) -> tuple[pd.DataFrame, list[float]]:
-    """Held-out rows along Fisher's directions (one for two classes), and each one's share of the separation."""
+    """Held-out rows along Fisher's directions (one for two classes), and their shares of the separation."""
     classes, shares = Gaussians(study.train), study.train.shares
     centre = shares @ classes.means
     gaps = (classes.means - centre) * np.sqrt(shares)[:, None]

@@ -34,8 +34,9 @@ class Mistakes:
                 f"{bound.mistakes:,.0f} mistakes. The perceptron made {made}{stopped}."
             )
         return (
-            f"The training rows are not separable, so Novikoff's bound does not apply. With D = {bound.shortfall:.3g}, {sizes}, "
-            f"Freund and Schapire's ((R + D)/γ)² allows {bound.mistakes:,.0f} mistakes in one pass. The perceptron made {made}."
+            "The training rows are not separable, so Novikoff's bound does not apply. With D = "
+            f"{bound.shortfall:.3g}, {sizes}, Freund and Schapire's ((R + D)/γ)² allows "
+            f"{bound.mistakes:,.0f} mistakes in one pass. The perceptron made {made}."
         )
 
 

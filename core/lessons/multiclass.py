@@ -28,7 +28,7 @@ class Strategies:
     seconds: dict[str, float]
 
     def choices(self, X: Matrix) -> dict[str, Ints]:
-        """Each strategy's class. Hard votes give K where no class claims a row, and K + 1 where several do."""
+        """Each strategy's class. Hard votes give K if no class claims a row, and K + 1 if several do."""
         wrapped = self.rules[SOFT]
         assert isinstance(wrapped, OneVsAll)
         claims = wrapped.opinions(X) > 0
@@ -94,8 +94,9 @@ def scoreboard(study: Study, strategies: Strategies) -> pd.DataFrame:
 def sentence(study: Study, board: pd.DataFrame) -> str:
     hard, best = board.iloc[0], board.sort_values("Accuracy", ascending=False, kind="stable").iloc[0]
     return (
-        f"With {len(study.classes)} classes, hard one-vs-all votes leave {hard['Unclaimed']:.1%} of {study.tested_on} rows unclaimed and "
-        f"{hard['Contested']:.1%} contested. Top on this split: {best['Strategy']}, with accuracy {best['Accuracy']:.1%}."
+        f"With {len(study.classes)} classes, hard one-vs-all votes leave {hard['Unclaimed']:.1%} of "
+        f"{study.tested_on} rows unclaimed and {hard['Contested']:.1%} contested. Top on this split: "
+        f"{best['Strategy']}, with accuracy {best['Accuracy']:.1%}."
     )
 
 

@@ -135,7 +135,7 @@ def primal_and_dual(study: Study, order: str, rate: float) -> Duality:
 
 
 def timing(rows: int = 100, epochs: int = 400) -> pd.DataFrame:
-    """Measured time as columns are added. Two rows contradict each other, so every run uses all its epochs."""
+    """Measured time as columns are added. Two rows contradict each other, so every run uses all epochs."""
     random, found = np.random.default_rng(0), []
     y = np.arange(rows) % 2
     for columns in (3, 10, 30, 100, 300, 1000, 3000):
@@ -184,11 +184,14 @@ def variants_sentence(table: pd.DataFrame) -> str:
     errors = {name: part["training"] for name, part in table.groupby("series")}
     late = errors["Perceptron"].iloc[len(errors["Perceptron"]) // 2 :]
     if not late.iloc[-1]:
-        return "The perceptron reached a boundary with no training mistake, so the pocket has nothing to add here."
+        return (
+            "The perceptron reached a boundary with no training mistake, so the pocket has nothing to add "
+            "here."
+        )
     return (
-        f"Each correction breaks other rows, so late in its walk the perceptron's training error still swings between {late.min():.1%} "
-        f"and {late.max():.1%}. The pocket keeps its best, {errors['Pocket'].iloc[-1]:.1%}, and averaging gives "
-        f"{errors['Averaged perceptron'].iloc[-1]:.1%}."
+        "Each correction breaks other rows, so late in its walk the perceptron's training error still "
+        f"swings between {late.min():.1%} and {late.max():.1%}. The pocket keeps its best, "
+        f"{errors['Pocket'].iloc[-1]:.1%}, and averaging gives {errors['Averaged perceptron'].iloc[-1]:.1%}."
     )
 
 
@@ -224,11 +227,17 @@ def many_lines(plane: Plane) -> ManyLines:
         / np.maximum(np.linalg.norm(weights[:, :2], axis=1), 1e-300)
     )
     found = (
-        f"a margin 2/‖w‖ of {svm.details['margin']:.3g}, {counted(len(support), 'support vector')} and a duality gap of "
-        f"{svm.details['duality_gap']:.0e}"
+        f"a margin 2/‖w‖ of {svm.details['margin']:.3g}, {counted(len(support), 'support vector')} and a "
+        f"duality gap of {svm.details['duality_gap']:.0e}"
     )
     if separable:
-        text = f"Each visiting order ends on another line, typically in an empty band {max(np.median(bands), 0):.3g} wide. The SVM's is the widest, with {found}."
+        text = (
+            "Each visiting order ends on another line, typically in an empty band "
+            f"{max(np.median(bands), 0):.3g} wide. The SVM's is the widest, with {found}."
+        )
     else:
-        text = f"No line separates this picture, so each perceptron is wherever ten passes left it. The SVM (C = 1) settles on one, with {found}."
+        text = (
+            "No line separates this picture, so each perceptron is wherever ten passes left it. The SVM (C "
+            f"= 1) settles on one, with {found}."
+        )
     return ManyLines(plane.segments(weights), widest, support, text)

@@ -111,7 +111,7 @@ def make_plane(study: Study, axes: tuple[str, str] | None, drawn: int = DRAWN_PO
         if axes[0] == axes[1]:
             raise InputError("Choose two different columns for the axes.")
         chosen = [names.index(name) for name in axes]
-        projection = np.zeros((2, len(names) + 1))
+        projection: Floats = np.zeros((2, len(names) + 1))
         projection[[0, 1], chosen] = 1
         for axis, column in enumerate(chosen):
             if column < len(encoder.factor):

@@ -77,8 +77,9 @@ class Simulation:
     def sentence(self) -> str:
         means = self.errors.mean().sort_values()
         return (
-            f"Over {len(self.errors)} draws, {means.index[0]} has the lowest mean test error ({means.iloc[0]:.1%}) and "
-            f"{means.index[-1]} the highest ({means.iloc[-1]:.1%}); no model can beat the Bayes error of {self.bayes:.1%}."
+            f"Over {len(self.errors)} draws, {means.index[0]} has the lowest mean test error "
+            f"({means.iloc[0]:.1%}) and {means.index[-1]} the highest ({means.iloc[-1]:.1%}); no model can "
+            f"beat the Bayes error of {self.bayes:.1%}."
         )
 
 

@@ -55,7 +55,11 @@ def two_classes(dataset: Dataset, positive: int, negative: int | None) -> Datase
     if len(dataset.classes) == 2 and positive == 1:
         return dataset
     negative = 1 - positive if len(dataset.classes) == 2 else negative
-    chosen = dataset if negative is None else dataset.take(np.flatnonzero(np.isin(dataset.y, [positive, negative])))
+    chosen = (
+        dataset
+        if negative is None
+        else dataset.take(np.flatnonzero(np.isin(dataset.y, [positive, negative])))
+    )
     return replace(
         chosen,
         key=f"{dataset.key} {positive} {negative}",
@@ -68,7 +72,8 @@ def two_classes(dataset: Dataset, positive: int, negative: int | None) -> Datase
 def make_study(dataset: Dataset, protocol: Protocol, hold_out: bool = True) -> Study:
     """The split keeps copies, groups and time order as the comparison does, or uses its test file."""
     held_out = hold_out and len(dataset) >= FEWEST_ROWS_TO_SPLIT and dataset.counts.min() >= 2
-    training = tested = np.arange(dataset.training_rows)
+    training: Ints = np.arange(dataset.training_rows)
+    tested = training
     how = ""
     if held_out:
         in_time = protocol.split.kind == "time"
@@ -109,7 +114,8 @@ def make_study(dataset: Dataset, protocol: Protocol, hold_out: bool = True) -> S
     key = fingerprint(dataset.key, protocol.seed, protocol.scale, protocol.split.kind == "time", hold_out)
     return Study(
         key, train, test, dataset.classes, dataset.origins or tuple(range(len(dataset.classes))),
-        dataset.features.take(training), dataset.lines[training], encoder, protocol.seed, held_out, description,
+        dataset.features.take(training), dataset.lines[training], encoder,
+        protocol.seed, held_out, description,
     )  # fmt: skip
 
 

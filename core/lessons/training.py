@@ -205,4 +205,7 @@ def _outcome(fit: Fit, losses: Floats, optimum: float) -> str:
         return "diverges: the loss ends above where it began"
     if gap < 1e-4 * optimum:
         return "reaches the optimum"
-    return f"{'bounces, and ends' if (np.diff(losses) > 1e-9).any() else 'is still descending,'} {gap:.2g} above the optimum"
+    return (
+        f"{'bounces, and ends' if (np.diff(losses) > 1e-9).any() else 'is still descending,'} {gap:.2g} "
+        "above the optimum"
+    )

@@ -24,7 +24,7 @@ def newton(objective: CrossEntropy, point: Point, tolerance: float) -> Iterator[
             target = point.weights.flatten()
             strength = objective.l1 / len(objective.train)
             _minimise_l1_quadratic(hessian, point.gradient.flatten(), strength, objective.shape[1], target)
-            step = target.reshape(objective.shape) - point.weights
+            step: Floats = target.reshape(objective.shape) - point.weights
             added = np.abs(point.weights + step) - np.abs(point.weights)
             slope = np.vdot(point.gradient, step) + strength * added[:, :-1].sum()
         else:

@@ -57,7 +57,8 @@ MODELS = {
         5, "C", (0.001, 0.01, 0.1, 1.0, 10.0),
     ),
     "averaged_perceptron": Kind(
-        "Averaged perceptron", AveragedPerceptron, "the mean of all the boundaries that the perceptron tried", 2
+        "Averaged perceptron", AveragedPerceptron,
+        "the mean of all the boundaries that the perceptron tried", 2
     ),
     "pocket": Kind("Pocket", Pocket, "the best boundary that the perceptron tried", 4),
     "perceptron": Kind("Perceptron", Perceptron, "nudges a flat boundary after every mistake", 2),
@@ -74,7 +75,8 @@ MODELS = {
         2, "shrinkage", SHRINKAGES,
     ),
     "knn": Kind(
-        "KNN", KNN, "k nearest neighbours: a vote of the most similar rows", 6, "k", (101, 51, 25, 11, 5, 3, 1)
+        "KNN", KNN, "k nearest neighbours: a vote of the most similar rows",
+        6, "k", (101, 51, 25, 11, 5, 3, 1),
     ),
     "rbf_svm": Kind(
         "RBF SVM", RbfSVM, "a support vector machine with a curved boundary",

@@ -114,7 +114,7 @@ class SomeClasses(Rule):
 
 def monomials(values: Floats, degree: int) -> Floats:
     """All products of two to `degree` columns."""
-    products = {(j,): column for j, column in enumerate(values.T)}
+    products: dict[tuple[int, ...], Floats] = {(j,): column for j, column in enumerate(values.T)}
     for size in range(2, degree + 1):
         for term in combinations_with_replacement(range(values.shape[1]), size):
             products[term] = products[term[:-1]] * products[term[-1:]]

@@ -75,7 +75,7 @@ def _nearby_together(rows: Floats) -> Ints:
 
 
 @kernel
-def _all_above(bounds: Floats, query: int, start: int, count: int, limit: float) -> bool:
+def _all_above(bounds: Floats, query: int, start: int, count: int, limit: np.float32) -> bool:
     above = np.int32(0)
     for j in range(np.uint64(start), np.uint64(start + count)):  # unsigned, so that the loop vectorises
         above = np.int32(above + np.int32(bounds[query, j] > limit))
@@ -84,8 +84,8 @@ def _all_above(bounds: Floats, query: int, start: int, count: int, limit: float)
 
 @kernel
 def _search_tile(
-    queries: Floats, coarse_queries: Floats, lengths: Floats, rows: Floats, coarse_rows: Floats, numbers: Ints,
-    tiles: Ints, gaps: Floats, scale: float, nearest: Ints,
+    queries: Floats, coarse_queries: Floats, lengths: Floats, rows: Floats, coarse_rows: Floats,
+    numbers: Ints, tiles: Ints, gaps: Floats, scale: float, nearest: Ints,
 ) -> None:  # fmt: skip
     count, k = nearest.shape
     distances = np.empty((count, k))

@@ -52,7 +52,7 @@ class TrainingSet:
     @once
     def class_weights(self) -> Floats:
         if self.balanced:
-            return len(self) / (self.classes * np.maximum(self.counts, 1))
+            return np.asarray(len(self) / (self.classes * np.maximum(self.counts, 1)))
         return np.ones(self.classes)
 
     @once

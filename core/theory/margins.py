@@ -22,7 +22,7 @@ def is_separable(train: TrainingSet) -> bool:
     if (train.X.scores(least_squares(train, 1e-6))[0] * train.signs > 0).all():
         return True
     train = train.span.train if train.wide else train.centred
-    # If some rows cannot be separated, all cannot; so start with a few, and add those that a solution gets wrong.
+    # If a few rows cannot be separated, nor can all; so start small, and add the rows that come out wrong.
     chosen = spaced(len(train), 4 * train.X.width + 50)
     while True:
         checkpoint()
