@@ -8,7 +8,9 @@ def gaussians(rows=240, columns=4, classes=2, seed=0, shift=0.9):
     random = np.random.default_rng(seed)
     y = random.permutation(np.arange(rows) % classes)
     mixing = np.eye(columns) + 0.3 * random.standard_normal((columns, columns))
-    return (random.standard_normal((rows, columns)) + shift * random.standard_normal((classes, columns))[y]) @ mixing, y
+    return (
+        random.standard_normal((rows, columns)) + shift * random.standard_normal((classes, columns))[y]
+    ) @ mixing, y
 
 
 def customers(rows=200, seed=0):
@@ -30,8 +32,12 @@ def csv(frame, **options):
 
 def hostile():
     """Names and labels that a page, a chart or a spreadsheet might run."""
-    frame = customers().set_axis(["a.b[0]", "it's \"x\" \\", "![p](/pixel.png)", "=1+1", "<script>alert(1)</script>"], axis=1)
-    frame.iloc[:, 3] = frame.iloc[:, 3].map({"north": "@SUM(A1)", "south": "<img src=/pixel.png>", "Málaga": "-5"})
+    frame = customers().set_axis(
+        ["a.b[0]", 'it\'s "x" \\', "![p](/pixel.png)", "=1+1", "<script>alert(1)</script>"], axis=1
+    )
+    frame.iloc[:, 3] = frame.iloc[:, 3].map(
+        {"north": "@SUM(A1)", "south": "<img src=/pixel.png>", "Málaga": "-5"}
+    )
     frame.iloc[:, 4] = frame.iloc[:, 4].map({"stays": "=2+2", "leaves": "![q](/pixel.png) <b>"})
     return frame
 

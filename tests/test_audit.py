@@ -17,7 +17,9 @@ FRAME = customers(300)
 STAYS = FRAME["label"] == "stays"
 TROUBLES = {
     "identifier": FRAME.sort_values("label").assign(entry=range(1000, 1300)),
-    "free_text": FRAME.assign(remark=[f"called about the bill and was told to wait {n} days" for n in range(300)]),
+    "free_text": FRAME.assign(
+        remark=[f"called about the bill and was told to wait {n} days" for n in range(300)]
+    ),
     "date": FRAME.assign(joined=pd.date_range("2020-01-01", periods=300)),
     "target_copy": FRAME.assign(kept=STAYS * 1),
     "suspected_leak": FRAME.assign(refund=50 * STAYS + RANDOM.normal(0, 3, 300)),
@@ -45,7 +47,11 @@ def test_each_action_is_stated_and_reversed_in_one_step(code):
     after = build_dataset(read_table(csv(TROUBLES[code])), reversal(notice, result.experiment)[1].data)
     assert code not in {other.code for other in after.notices}
     before = result.dataset
-    assert (after.columns, after.classes, after.copies is None) != (before.columns, before.classes, before.copies is None)
+    assert (after.columns, after.classes, after.copies is None) != (
+        before.columns,
+        before.classes,
+        before.copies is None,
+    )
 
 
 @pytest.mark.parametrize("code", ["free_text", "date", "target_copy", "merged_labels"])
@@ -63,7 +69,9 @@ def test_copies_cannot_help_a_model_but_natural_repeats_are_ordinary():
     noise = FRAME.assign(label=RANDOM.permutation(FRAME["label"]))
     options = {"params": {"knn": {"k": 1}}}
     assert scores(audited(pd.concat([noise] * 3), **options))["knn"]["accuracy"] < 0.6
-    assert scores(audited(pd.concat([noise] * 3), undo=["duplicate_rows"], **options))["knn"]["accuracy"] > 0.9
+    assert (
+        scores(audited(pd.concat([noise] * 3), undo=["duplicate_rows"], **options))["knn"]["accuracy"] > 0.9
+    )
     assert codes(audited(FRAME[["région", "visits", "label"]])) == set()
 
 
@@ -83,7 +91,11 @@ def test_codes_that_differ_in_case_stay_apart_and_rare_levels_are_pooled():
 
 def test_a_test_file_is_matched_by_name_and_by_spelling():
     test = customers(80, seed=1)
-    messy = test.iloc[:, ::-1].assign(label=test["label"].str.upper() + ".", extra=1).rename(columns={"spend": "Spend "})
+    messy = (
+        test.iloc[:, ::-1]
+        .assign(label=test["label"].str.upper() + ".", extra=1)
+        .rename(columns={"spend": "Spend "})
+    )
     assert scores(audited(FRAME, test=csv(messy, sep=";", decimal=","))) == scores(audited(FRAME, test=test))
     with pytest.raises(InputError, match="no column “visits”"):
         audited(FRAME, test=test.drop(columns="visits"))
@@ -105,9 +117,18 @@ def test_reference_files(folder, reference):
             continue
         result = compare(path, case["target"])
         data, found = result.summary.data, scores(result)
-        seen = {"rows_used": data.rows_used, "classes": len(data.classes), "labels": sorted(data.classes), "beats_baseline": result.summary.verdict.beats_baseline}
+        seen = {
+            "rows_used": data.rows_used,
+            "classes": len(data.classes),
+            "labels": sorted(data.classes),
+            "beats_baseline": result.summary.verdict.beats_baseline,
+        }
         assert seen | {name: expect[name] for name in seen.keys() & expect.keys()} == seen, path
-        for name, present in (("excluded", data.excluded), ("features", data.features), ("notices", codes(result))):
+        for name, present in (
+            ("excluded", data.excluded),
+            ("features", data.features),
+            ("notices", codes(result)),
+        ):
             assert set(expect.get(name, [])) <= set(present), path
         assert not codes(result) & set(expect.get("no_notices", [])), path
         assert set(result.leaderboard["status"]) == {"ok"}, path

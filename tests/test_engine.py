@@ -54,7 +54,9 @@ def test_fold_scores_match_a_scikit_learn_pipeline():
     frame = with_gaps(customers())
     result = compare(frame, "label", models=["logistic"])
     numbers = pipeline.make_pipeline(impute.SimpleImputer(), preprocessing.StandardScaler())
-    columns = compose.make_column_transformer((numbers, ["spend", "visits", "change"]), (preprocessing.OneHotEncoder(), ["région"]))
+    columns = compose.make_column_transformer(
+        (numbers, ["spend", "visits", "change"]), (preprocessing.OneHotEncoder(), ["région"])
+    )
     model, losses = pipeline.make_pipeline(columns, linear_model.LogisticRegression(tol=1e-10)), []
     for fold in range(len(result.plan)):
         train, test = frame.iloc[result.plan.training_rows(fold)], frame.iloc[result.plan.test_rows(fold)]
@@ -67,7 +69,11 @@ def test_the_documented_result():
     frame = customers()
     result = compare(frame).to_dict()
     assert result["data"]["classes"] == frame["label"].value_counts().to_dict()
-    assert (result["data"]["target"], result["data"]["positive"], result["metric"]) == ("label", "leaves", "roc_auc")
+    assert (result["data"]["target"], result["data"]["positive"], result["metric"]) == (
+        "label",
+        "leaves",
+        "roc_auc",
+    )
     for model in result["models"].values():
         assert np.sum(model["confusion"], axis=1).tolist() == list(result["data"]["classes"].values())
     assert result["models"]["baseline"]["scores"]["precision"] is None
@@ -118,7 +124,9 @@ def test_held_out_rows_and_labels_never_change_the_model_scored_on_them(name, op
 def test_a_test_files_rows_cannot_change_each_others_predictions():
     train, test = with_gaps(customers()), with_gaps(customers(60, seed=1))
     spoiled = pd.concat([test, test.assign(spend=1e9, région="new", label="leaves")])
-    first, second = (out_of_fold(compare(train, test=rows, tune=True, calibrate=True)) for rows in (test, spoiled))
+    first, second = (
+        out_of_fold(compare(train, test=rows, tune=True, calibrate=True)) for rows in (test, spoiled)
+    )
     pd.testing.assert_frame_equal(first, second[:60])
 
 
@@ -137,7 +145,9 @@ def test_groups_stay_on_one_side(options):
     assert "clinic" in result.summary.split
     assert "clinic" not in result.summary.data.features
     for fold in range(len(result.plan)):
-        assert not set(frame["clinic"][result.plan.test_rows(fold)]) & set(frame["clinic"][result.plan.training_rows(fold)])
+        assert not set(frame["clinic"][result.plan.test_rows(fold)]) & set(
+            frame["clinic"][result.plan.training_rows(fold)]
+        )
 
 
 def test_time_order_trains_on_earlier_rows_only():
@@ -151,7 +161,9 @@ def test_time_order_trains_on_earlier_rows_only():
 def test_tuning_finds_a_better_setting_but_leaves_a_given_one():
     X, y = gaussians(300, 2)
     frame = framed(X, (np.sin(5 * X[:, 0]) > 0).astype(int))
-    found = compare(frame, models=["knn", "knn"], params={"knn_2": {"k": 51}}, tune=True, repeats=1).summary.models
+    found = compare(
+        frame, models=["knn", "knn"], params={"knn_2": {"k": 51}}, tune=True, repeats=1
+    ).summary.models
     assert max(found["knn"].tuned["k"]) < 25
     assert found["knn_2"].tuned == {}
     assert found["knn"].scores["roc_auc"] > found["knn_2"].scores["roc_auc"] + 0.1
@@ -172,7 +184,9 @@ def test_a_slow_model_is_sampled_by_size_and_marked(monkeypatch):
 
 def test_changing_one_setting_refits_only_that_model(monkeypatch):
     dataset, memo, fitted, run = compare(customers(), models=["lda"]).dataset, {}, [], comparing.run_models
-    monkeypatch.setattr(comparing, "run_models", lambda bench, entries: (fitted.append(entries), run(bench, entries))[1])
+    monkeypatch.setattr(
+        comparing, "run_models", lambda bench, entries: (fitted.append(entries), run(bench, entries))[1]
+    )
     for k in (3, 5):
         comparing.run_experiment(Experiment(models=(Entry("lda"), Entry("knn", {"k": k}))), dataset, memo)
     assert fitted[1] == [Entry("knn", {"k": 5})]

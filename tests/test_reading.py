@@ -48,7 +48,10 @@ def test_writing_in_any_dialect_and_reading_back_changes_nothing(seed):
     def pick(*options):
         return options[random.integers(len(options))]
 
-    separator, encoding = pick(",", ";", "\t", "|", " "), pick("utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk")
+    separator, encoding = (
+        pick(",", ";", "\t", "|", " "),
+        pick("utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk"),
+    )
     rows, words = int(random.integers(40, 200)), CHINESE if encoding == "gbk" else WORDS
     frame = pd.DataFrame({
         "small": random.normal(0, 10.0 ** random.integers(-6, 2), rows),
@@ -67,7 +70,31 @@ def test_writing_in_any_dialect_and_reading_back_changes_nothing(seed):
     )  # fmt: skip
     text = pick("", f"Report{ending}{ending}", f"# exported{ending}") + text + pick("", ending * 2)
     expected = frame.assign(kind=frame["kind"].str.replace("\n", " "))
-    same(read(text.encode(encoding)), expected)
+    expected = expected[[*expected.columns.drop("label"), "label"]]
+    same(read(text.encode(encoding), encoding=encoding), expected)
+    guessed = read(text.encode(encoding))
+    if encoding == "cp1252":
+        # One or two accented words are valid in several code pages, so a guess may respell a level.
+        guessed, expected = (table.assign(kind=table["kind"].factorize()[0]) for table in (guessed, expected))
+    same(guessed, expected)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "München Köln Düsseldorf Gießen"),
+        ("cp1252", "Hérault Isère Rhône Ardèche"),
+        ("cp1252", "España León Córdoba Cádiz"),
+        ("cp1250", "Łódź Kraków Gdańsk"),
+        ("cp1251", "Москва Казань Пермь"),
+        ("big5", "臺北 高雄 新竹"),
+        ("cp932", "東京 大阪 はい"),
+        ("cp949", "서울 부산 대구"),
+    ],
+)
+def test_a_languages_own_code_page_is_recognised(encoding, words):
+    frame = customers().rename(columns={"région": "place"}).assign(place=np.resize(words.split(), 200))
+    same(read(frame.to_csv(index=False).encode(encoding)), frame)
 
 
 def test_workbooks_and_parquet_read_like_text():
@@ -90,7 +117,13 @@ def test_numbers_as_people_write_them(written):
 def test_headers_missing_repeated_and_blank():
     frame = customers()
     assert list(read(csv(frame, header=False), "column_5")) == [f"column_{n}" for n in range(1, 6)]
-    assert list(read(csv(frame, header=["a", "a", "", "b", "label"]))) == ["a", "a_2", "column_3", "b", "label"]
+    assert list(read(csv(frame, header=["a", "a", "", "b", "label"]))) == [
+        "a",
+        "a_2",
+        "column_3",
+        "b",
+        "label",
+    ]
     same(read(b"X1,X2,X3,X4,Y\n" + csv(frame)), frame)
 
 
@@ -115,14 +148,25 @@ def test_none_and_na_can_be_labels():
 
 
 def test_ambiguity_is_named_and_can_be_settled():
-    frame = pd.DataFrame({"amount": ["1,234", "12", "5,678", "7"] * 10, "day": ["01/02/2024", "03/04/2024"] * 20, "label": list("abba") * 10})
+    frame = pd.DataFrame(
+        {
+            "amount": ["1,234", "12", "5,678", "7"] * 10,
+            "day": ["01/02/2024", "03/04/2024"] * 20,
+            "label": list("abba") * 10,
+        }
+    )
     with pytest.raises(InputError, match="decimal comma or a thousands comma"):
         read(csv(frame, sep="\t"))
-    assert [read(csv(frame, sep="\t"), decimal=mark)["amount"][0] for mark in ("point", "comma")] == [1234, 1.234]
+    assert [read(csv(frame, sep="\t"), decimal=mark)["amount"][0] for mark in ("point", "comma")] == [
+        1234,
+        1.234,
+    ]
     options = {"target": "label", "features": ["day"], "models": ["lda"]}
     with pytest.raises(InputError, match="day or the month first"):
         compare(csv(frame), **options)
-    days = compare(csv(frame), reading={"dates": "day_first"}, **options).dataset.features.frame(np.arange(1))["day"]
+    days = compare(csv(frame), reading={"dates": "day_first"}, **options).dataset.features.frame(
+        np.arange(1)
+    )["day"]
     assert days[0] == pd.Timestamp("2024-02-01")
 
 
@@ -147,10 +191,25 @@ def test_bad_files_get_one_sentence(contents, cause):
 @pytest.mark.parametrize("seed", range(12))
 def test_arbitrary_bytes_give_a_result_or_an_input_error(seed):
     random, frame, finished = np.random.default_rng(seed), customers(40), 0
-    wholes = [csv(frame), csv(frame, sep=";", decimal=","), frame.to_parquet(), workbook(Data=[list(frame), *frame.to_numpy().tolist()])]
-    pieces = [*(bytes([c]) for c in b',;\t|" \n\r\0\xff.-e019'), b"inf", b"NA", b"1e999", b"\xef\xbb\xbf", b"2024-01-31", "好".encode()]
+    wholes = [
+        csv(frame),
+        csv(frame, sep=";", decimal=","),
+        frame.to_parquet(),
+        workbook(Data=[list(frame), *frame.to_numpy().tolist()]),
+    ]
+    pieces = [
+        *(bytes([c]) for c in b',;\t|" \n\r\0\xff.-e019'),
+        b"inf",
+        b"NA",
+        b"1e999",
+        b"\xef\xbb\xbf",
+        b"2024-01-31",
+        "好".encode(),
+    ]
     for attempt in range(25):
-        contents = bytearray(wholes[attempt % 5] if attempt % 5 < 4 else random.bytes(int(random.integers(40))))
+        contents = bytearray(
+            wholes[attempt % 5] if attempt % 5 < 4 else random.bytes(int(random.integers(40)))
+        )
         for _ in range(int(2 ** random.uniform(0, 7))):
             at = int(random.integers(len(contents) + 1))
             contents[at : at + int(random.integers(3))] = pieces[random.integers(len(pieces))]
@@ -161,7 +220,9 @@ def test_arbitrary_bytes_give_a_result_or_an_input_error(seed):
     assert finished
 
 
-@pytest.mark.parametrize(("name", "most"), [("BYTES", 1000), ("ROWS", 50), ("COLUMNS", 3), ("CELLS", 500), ("CLASSES", 1)])
+@pytest.mark.parametrize(
+    ("name", "most"), [("BYTES", 1000), ("ROWS", 50), ("COLUMNS", 3), ("CELLS", 500), ("CLASSES", 1)]
+)
 def test_a_host_can_lower_each_limit(name, most, monkeypatch):
     monkeypatch.setenv(f"CLFLAB_MAX_{name}", str(most))
     with pytest.raises(InputError, match=f"CLFLAB_MAX_{name}"):

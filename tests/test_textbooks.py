@@ -87,7 +87,15 @@ def smarket_on_all_rows(folder):
 def smarket_2005(folder, model, params, lags):
     table = pd.read_csv(folder / "Smarket.csv")
     train, test = table[table["Year"] < 2005], table[table["Year"] == 2005]
-    result = compare(train, "Direction", test=test, features=LAGS[:lags], models=[model], params={model: params}, scale=False)
+    result = compare(
+        train,
+        "Direction",
+        test=test,
+        features=LAGS[:lags],
+        models=[model],
+        params={model: params},
+        scale=False,
+    )
     (tn, fp), (fn, tp) = result.to_dict()["models"][model]["confusion"]
     table = {"tn": tn, "fn": fn, "fp": fp, "tp": tp}
     return table | {"cm": table, "p_up_first6": 1 / (1 + np.exp(-result.results[model].scores[0, :6]))}
@@ -101,7 +109,10 @@ def smarket_2005(folder, model, params, lags):
 })  # fmt: skip
 def vowel_errors(folder, model, params):
     options = {"models": [model], "params": {model: params}, "scale": False}
-    results = (compare(folder / "vowel.train", "y", test=folder / f"vowel.{side}", **options) for side in ("train", "test"))
+    results = (
+        compare(folder / "vowel.train", "y", test=folder / f"vowel.{side}", **options)
+        for side in ("train", "test")
+    )
     tables = [np.array(result.to_dict()["models"][model]["confusion"]) for result in results]
     return [table.sum() - table.trace() for table in tables]
 
@@ -136,13 +147,18 @@ def naive_cycle(folder):
 @recipe("lin_hw1_q16_q17")
 def random_cycles(folder):
     X, y = points(folder / "hw1_15_train.dat")
-    return np.mean([ours.PerceptronClassifier(epochs=100, random_state=seed).fit(X, y).updates_ for seed in range(2000)])
+    return np.mean(
+        [ours.PerceptronClassifier(epochs=100, random_state=seed).fit(X, y).updates_ for seed in range(2000)]
+    )
 
 
 @recipe("lin_hw1_q18_q20")
 def pockets(folder):
     train, (X, y) = points(folder / "hw1_18_train.dat"), points(folder / "hw1_18_test.dat")
-    fits = {n: [ours.PocketClassifier(updates=n, random_state=seed).fit(*train) for seed in range(2000)] for n in (50, 100)}
+    fits = {
+        n: [ours.PocketClassifier(updates=n, random_state=seed).fit(*train) for seed in range(2000)]
+        for n in (50, 100)
+    }
 
     def error(weights):
         return (np.where(np.vstack(weights) @ np.column_stack([X, np.ones(len(X))]).T > 0, 1, -1) != y).mean()
@@ -151,11 +167,20 @@ def pockets(folder):
     return kept | {"last50": error([fitted.last_weights_ for fitted in fits[50]])}
 
 
-@recipe(arguments={"lin_hw3_q18": ("gradient", 0.001), "lin_hw3_q19": ("gradient", 0.01), "lin_hw3_q20": ("sgd", 0.001)})
+@recipe(
+    arguments={
+        "lin_hw3_q18": ("gradient", 0.001),
+        "lin_hw3_q19": ("gradient", 0.01),
+        "lin_hw3_q20": ("sgd", 0.001),
+    }
+)
 def descent(folder, optimiser, rate):
     model = ours.LogisticClassifier(l2=0, optimiser=optimiser, rate=rate, steps=2000, order="cyclic")
     fitted = model.fit(*points(folder / "hw3_train.dat"))
-    return {"eout": round(1 - fitted.score(*points(folder / "hw3_test.dat")), 3), "w_first3": with_intercept_first(fitted)[:3]}
+    return {
+        "eout": round(1 - fitted.score(*points(folder / "hw3_test.dat")), 3),
+        "w_first3": with_intercept_first(fitted)[:3],
+    }
 
 
 @recipe("lin_hw2_q3_sample_size")
@@ -165,7 +190,10 @@ def sample_size(folder):
 
 @recipe("vc_bounds_N10000")
 def vc_forms(folder):
-    return {form: theory.vc_bound(10_000, 50, 0.05, form) for form in ("original", "variant", "rademacher", "parrondo")}
+    return {
+        form: theory.vc_bound(10_000, 50, 0.05, form)
+        for form in ("original", "variant", "rademacher", "parrondo")
+    }
 
 
 def check(found, published, tolerance):
@@ -184,7 +212,11 @@ def published(reference):
 @pytest.mark.parametrize("name", RECIPES)
 def test_published_result(name, published, reference):
     (function, arguments), entry = RECIPES[name], published[name]
-    check(function(reference / "textbook", *arguments), entry.get("error_counts", entry["published"]), entry["abs_tolerance"])
+    check(
+        function(reference / "textbook", *arguments),
+        entry.get("error_counts", entry["published"]),
+        entry["abs_tolerance"],
+    )
 
 
 def test_every_published_result_has_a_recipe(published):

@@ -43,7 +43,12 @@ def test_vc_bounds_fail_no_more_often_than_delta():
         X, y = draw(population, n, 2, np.random.default_rng(seed))
         fitted = LogisticClassifier().fit(X, y)
         w, b = fitted.coef_[0], fitted.intercept_[0]
-        true = np.mean([norm.cdf(side * (c[0] @ w + b) / np.linalg.norm(w)) for side, c in zip((1, -1), population.centres, strict=True)])
+        true = np.mean(
+            [
+                norm.cdf(side * (c[0] @ w + b) / np.linalg.norm(w))
+                for side, c in zip((1, -1), population.centres, strict=True)
+            ]
+        )
         gaps.append(true - (1 - fitted.score(X, y)))
     for form in VC_FORMS:
         assert theory.vc_bound(n, 3, delta, form) < 0.5
@@ -53,7 +58,9 @@ def test_vc_bounds_fail_no_more_often_than_delta():
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("flipped", [0, 0.15])
 def test_mistake_bounds_never_fail(seed, flipped):
-    X, y = draw(Slab(np.array([0.5, 0.5]), 0.3 / (1 + seed), flipped), 80, 2 + seed % 3, np.random.default_rng(seed))
+    X, y = draw(
+        Slab(np.array([0.5, 0.5]), 0.3 / (1 + seed), flipped), 80, 2 + seed % 3, np.random.default_rng(seed)
+    )
     found = mistakes(rows(X + seed % 2, y))
     assert found.separable == (not flipped)
     assert found.finished
@@ -80,7 +87,10 @@ def test_separability_is_exact_where_the_perceptron_runs_out_of_patience():
 def test_bayes_error_matches_the_closed_form_for_two_gaussians(imbalance):
     population = Scenario("", "correlated", {"imbalance": imbalance}).population
     (a,), (b,) = population.centres
-    distance, (first, second) = np.linalg.norm(np.linalg.solve(population.factors[0], a - b)), population.priors
+    distance, (first, second) = (
+        np.linalg.norm(np.linalg.solve(population.factors[0], a - b)),
+        population.priors,
+    )
     shift = np.log(first / second) / distance
     expected = first * norm.cdf(-distance / 2 - shift) + second * norm.cdf(-distance / 2 + shift)
     assert bayes_error(population) == pytest.approx(expected, abs=1.5e-3)
@@ -90,12 +100,20 @@ def test_bayes_error_matches_the_closed_form_for_two_gaussians(imbalance):
 def test_a_generators_densities_describe_its_draws(name):
     population = Scenario("", name, {"imbalance": 2}).population
     X, y = draw(population, 20_000, 2, np.random.default_rng(1))
-    assert (posteriors(population, X).argmax(axis=0) != y).mean() == pytest.approx(bayes_error(population, 20_000), abs=0.01)
+    assert (posteriors(population, X).argmax(axis=0) != y).mean() == pytest.approx(
+        bayes_error(population, 20_000), abs=0.01
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "model", "place"),
-    [("LDA wins", "LDA", 0), ("Logistic wins", "Logistic regression", 0), ("QDA wins", "QDA", 0), ("QDA overfits", "QDA", -1), ("KNN wins", "KNN", 0)],
+    [
+        ("LDA wins", "LDA", 0),
+        ("Logistic wins", "Logistic regression", 0),
+        ("QDA wins", "QDA", 0),
+        ("QDA overfits", "QDA", -1),
+        ("KNN wins", "KNN", 0),
+    ],
 )
 def test_each_preset_shows_its_claim(name, model, place):
     found = simulate(SCENARIOS[name], 100, 0)

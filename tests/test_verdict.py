@@ -30,11 +30,15 @@ def test_a_lead_is_nadeau_and_bengios_interval():
     first, second = np.random.default_rng(0).normal(0.8, 0.03, (2, 15))
     lead = ErrorModel(1 / 4, 10**6, 10**6).lead(first, second, "roc_auc", 3)
     error = np.std(first - second, ddof=1) * (1 / 15 + 1 / 4) ** 0.5
-    assert (lead.low, lead.high) == pytest.approx(stats.t.interval(1 - 0.05 / 3, 14, (first - second).mean(), error))
+    assert (lead.low, lead.high) == pytest.approx(
+        stats.t.interval(1 - 0.05 / 3, 14, (first - second).mean(), error)
+    )
 
 
 def test_the_simplest_tied_model_is_recommended_unless_a_curve_is_needed():
-    flat, curved = (compare(generated_frame(name, {"rows": 600})).summary.verdict for name in ("gaussians", "spirals"))
+    flat, curved = (
+        compare(generated_frame(name, {"rows": 600})).summary.verdict for name in ("gaussians", "spirals")
+    )
     assert flat.recommended == "logistic"
     assert {"lda", "least_squares"} <= {flat.best, *flat.tied}
     assert (curved.recommended, curved.tied) == ("knn", [])
@@ -64,7 +68,9 @@ def test_calibration_and_thresholds_match_scikit_learn(result):
     rows = out_of_fold(result)
     leaves, chance = rows["actual"] == "leaves", rows["logistic_probability_leaves"]
     found = curves.calibration_curves(result, result.positive).query("series == 'Logistic regression'")
-    np.testing.assert_allclose([found["y"], found["x"]], calibration.calibration_curve(leaves, chance, n_bins=10))
+    np.testing.assert_allclose(
+        [found["y"], found["x"]], calibration.calibration_curve(leaves, chance, n_bins=10)
+    )
     outcome = Sweep(result, "logistic").outcome(Goal("manual", 0.3, miss_cost=7))
     assert outcome.table.tolist() == metrics.confusion_matrix(leaves, chance > 0.3).tolist()
     assert outcome.cost == 7 * (leaves & (chance <= 0.3)).sum() + (~leaves & (chance > 0.3)).sum()
@@ -80,7 +86,7 @@ def test_a_searched_threshold_is_scored_on_rows_that_did_not_choose_it(result):
 
 def test_a_lower_threshold_catches_most_defaults(reference):
     sweep = Sweep(compare(reference / "textbook/Default.csv", "default", models=["lda"]), "lda")
-    usual, cheap = sweep.outcome(Goal()), sweep.outcome(Goal("cost", miss_cost=20))
+    usual, cheap = sweep.outcome(Goal(miss_cost=20)), sweep.outcome(Goal("cost", miss_cost=20))
     assert usual.sensitivity == pytest.approx(0.24, abs=0.03)
     assert cheap.sensitivity > 0.8
     assert cheap.cost < usual.cost / 2
@@ -100,7 +106,11 @@ def test_rows_behind_a_cell_carry_their_lines_in_the_file():
 
 def test_importance_is_by_original_column():
     frame = customers(600)
-    telling = np.where((frame["label"] == "stays") ^ (np.arange(600) % 10 == 0), "a", pd.Series(["b", "c"] * 300))
-    found = permutation_importance(compare(frame.assign(plan=telling), "label", models=["lda"]), "lda").set_index("name")["value"]
+    telling = np.where(
+        (frame["label"] == "stays") ^ (np.arange(600) % 10 == 0), "a", pd.Series(["b", "c"] * 300)
+    )
+    found = permutation_importance(
+        compare(frame.assign(plan=telling), "label", models=["lda"]), "lda"
+    ).set_index("name")["value"]
     assert found.index[0] == "plan"
     assert abs(found["région"]) < 0.005 < found["plan"]

@@ -29,6 +29,8 @@ COMMON_ENCODINGS = [
 ]  # fmt: skip
 SAMPLE_ROWS, SAMPLE_BYTES = 200, 1_000_000
 _PLAIN = re.compile(r" *(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?)?")
+_SPACED_NUMBERS = re.compile(r"\s*-?\d*\.\d+(\s+-?[\d.]+)+\s*")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?")
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -120,17 +122,26 @@ def _rows(text: str, separator: str) -> list[Row]:
 
 
 def _guess_delimiter(text: str) -> str:
+    split = {
+        name: [cells for _, cells in _rows(text[: SAMPLE_BYTES // 4], separator)]
+        for name, separator in DELIMITERS.items()
+    }
+
     def regularity(name: str) -> float:
-        rows = [cells for _, cells in _rows(text[: SAMPLE_BYTES // 4], DELIMITERS[name])]
+        rows = split[name]
         width, count = Counter(map(len, reversed(rows))).most_common(1)[0] if rows else (0, 0)
         if width < 2:
             return 0
-        share = count / len(rows)
+        weight = 1.0
         if name == "spaces":
-            return share * 0.6  # words have spaces too
-        # A field that is itself several numbers was split by the wrong character.
-        packed = any(re.fullmatch(r"\s*-?\d*\.\d+(\s+-?[\d.]+)+\s*", cell) for cell in rows[-1])
-        return share * (0.5 if packed and name == "tab" else 1)
+            weight = 0.6  # words have spaces too
+        elif name == "tab" and any(map(_SPACED_NUMBERS.fullmatch, rows[-1])):
+            weight = 0.5
+        elif name == ",":
+            words = [word for cells in split["spaces"] for word in cells if "," in word]
+            decimals = sum(bool(_DECIMAL_COMMA.fullmatch(word)) for word in words)
+            weight = 0.5 if decimals > len(words) / 2 else 1
+        return weight * count / len(rows)
 
     best = max(DELIMITERS, key=regularity)
     return best if regularity(best) else ","

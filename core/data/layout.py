@@ -186,6 +186,6 @@ def _guess(filled: list[Row], width: int) -> tuple[Row | None, int]:
 def _quality(cells: list[str], width: int) -> tuple[bool, float]:
     """Among header rows, the names are the most distinct, and are neither codes (V1, V2) nor units."""
     names = set(cells) - {""}
-    codes = all(map(_CODE.fullmatch, names))
+    codes = sum(bool(_CODE.fullmatch(name)) for name in names) > len(names) / 2
     units = sum(bool(_UNIT.fullmatch(name)) for name in names) > len(names) / 2
     return abs(len(cells) - width) <= 1, len(names) - 0.5 * codes - 0.75 * units

@@ -39,7 +39,9 @@ def guess_target(columns: Columns) -> str:
     every = list(columns.by_name.values())
     for pattern in _USUAL_NAMES:
         for column in reversed(every):
-            if pattern.fullmatch(column.name) and _levels(column):
+            # A plainly named target with one class is refused as that, rather than passed over.
+            plain = pattern is _USUAL_NAMES[0] and len(column.name) > 1
+            if pattern.fullmatch(column.name) and (_levels(column) or (plain and column.guess == "constant")):
                 return column.name
     last, first = every[-1], every[0]
     if (levels := _levels(last)) and (not last.numeric or levels <= 10 or not _levels(first)):

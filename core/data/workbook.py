@@ -30,7 +30,7 @@ def read_workbook(data: bytes, reading: Reading, expected: Expected | None) -> T
             raise InputError(
                 f"There is no sheet {quoted(name)}; choose one of {listed(map(quoted, book.sheet_names))}."
             )
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         enforce_shape(sheet.height, sheet.width, "The sheet has")
         rows, top = sheet.to_python(), (sheet.start or (0, 0))[0] + 1
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
@@ -72,7 +72,7 @@ def _first_table(book: CalamineWorkbook) -> str:
     """The first sheet that could hold a table, which passes over a cover or notes."""
     sizes = {}
     for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.width > 1 and sheet.height > 15:
             return name
         sizes[name] = sheet.height * (sheet.width > 1)
