@@ -1,8 +1,9 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
-from serving import CHROMIUM, chromium
+from serving import CHROMIUM, ROOT, chromium
 
 
 @pytest.fixture(scope="session")
@@ -37,10 +38,19 @@ def own_store(tmp_path, monkeypatch):
     monkeypatch.setenv("CLFLAB_DATABASE_URL", f"sqlite:///{tmp_path / 'shares.db'}")
 
 
+@pytest.fixture(scope="session")
+def manual():
+    def blocks(page, language):
+        return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text())
+
+    return blocks
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
         pytest.skip("there is no chromium on the PATH")
+    pytest.importorskip("playwright")
     with chromium() as launched:
         yield launched
 

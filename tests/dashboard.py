@@ -65,3 +65,9 @@ def words(app):
         *app.main.caption,
     ]
     return " ".join(part.value for part in parts).replace("\\", "").replace("\u2060", "")
+
+
+def faults(app):
+    """Exceptions, and charts with nothing in them."""
+    empty = [spec for spec in charts(app) if not any(layer["data"]["values"] for layer in spec["layer"])]
+    return [*(error.message for error in app.exception), *["an empty chart"] * len(empty)]

@@ -38,7 +38,7 @@ def server(command=STREAMLIT, cwd=ROOT, port=None, base="", **environment):
         env=os.environ | environment,
         stdout=subprocess.DEVNULL,
     )
-    process.url = f"http://127.0.0.1:{port}/{base}".rstrip("/")
+    process.url, process.port = f"http://127.0.0.1:{port}/{base}".rstrip("/"), port
     try:
         for _ in range(600):
             assert process.poll() is None, "the server stopped"
@@ -66,11 +66,12 @@ class Visit:
 
     def __init__(self, browser, url, width=1366, height=900, **options):
         self.page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(int(os.environ.get("TMO", 90_000)))
         self.errors, self.requests = [], []
         self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("websocket", lambda socket: setattr(self, "socket", socket))
         self.open(url)
 
     def _logged(self, message):
@@ -81,6 +82,10 @@ class Visit:
     def open(self, url):
         self.page.goto(url)
         self.settle()
+
+    def leave(self):
+        """Before its server stops, so that a lost connection is not logged as an error."""
+        self.page.goto("about:blank")
 
     def settle(self):
         for _ in range(2):  # twice, since a click takes a moment to start its run
@@ -100,12 +105,12 @@ class Visit:
             .replace("\u2060", "")
         )
 
-    def upload(self, file, label="Upload a table"):
-        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(
-            file
-        )
-        self.page.wait_for_timeout(700)
-        self.settle()
+    def upload(self, file, label="Upload a table", settle=True):
+        field = self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input")
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
+            field.set_input_files(file)
+        if settle:
+            self.settle()
 
     def go(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
