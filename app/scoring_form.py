@@ -54,9 +54,7 @@ def render(experiment: Experiment, columns: list[str], dataset: Dataset) -> None
     else:
         _split(experiment, [name for name in columns if name != dataset.target])
     if isinstance(experiment.data.source, Upload):
-        uploader(
-            "Separate test file", "test", lambda file: state.change_data(test=file), experiment.data.test
-        )
+        uploader("Separate test file", "test", lambda file: state.change_data(test=file))
     for name, (label, meaning) in SWITCHES.items():
         bound(st.toggle, label, name, getattr(protocol, name), _setter(name), help=meaning)
     bound(

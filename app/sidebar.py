@@ -19,12 +19,7 @@ from .widgets import select, setting_field, uploader
 def render(pages: Mapping[str, Any]) -> None:
     experiment, names, dataset = state.session().experiment, state.table().names, state.dataset()
     with st.sidebar:
-        uploader(
-            "Upload a table",
-            "upload",
-            lambda file: state.use_source(file or Sample()),
-            experiment.data.source,
-        )
+        uploader("Upload a table", "upload", state.use_source)
         _source(experiment.data.source)
         select(
             "Target",

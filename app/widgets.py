@@ -25,9 +25,23 @@ def bound(
     **options: Any,
 ) -> Any:
     """Draw `widget` showing `value`; an edit goes to `save` before the next run."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return widget(label, key=key, on_change=lambda: save(st.session_state[key]), **options)
+    own = _showing(key, value)
+    return widget(label, key=own, on_change=lambda: save(st.session_state[own]), **options)
+
+
+def _showing(name: str, value: Any) -> str:
+    """The key of a widget that holds `value`.
+
+    A value that changed elsewhere gets a new widget. The browser may still send the old one's, and
+    Streamlit would take that for an edit.
+    """
+    versions = st.session_state.setdefault("versions", {})
+    key = f"{name} {versions.get(name, 0)}"
+    if key in st.session_state and st.session_state[key] == value:
+        return key
+    versions[name] = versions.get(name, 0) + 1
+    st.session_state[key := f"{name} {versions[name]}"] = value
+    return key
 
 
 def select(
@@ -62,15 +76,11 @@ def setting_field(key: str, setting: Setting, value: Any, save: Callable[[Any], 
         bound(st.number_input, setting.label, key, shown, save, value=None, placeholder="automatic", **shared)
 
 
-def uploader(label: str, key: str, save: Callable[[Upload | None], None], in_use: object) -> None:
-    """`save` gets a new file, or None when the one in use is taken away."""
-
+def uploader(label: str, key: str, save: Callable[[Upload], None]) -> None:
     def changed() -> None:
+        # Emptying the field changes no data: a browser also does that just before it sends another file.
         if file := st.session_state[key]:
-            st.session_state[f"{key} held"] = upload = state.keep_file(file.name, file.getvalue())
-            save(upload)
-        elif st.session_state.pop(f"{key} held", None) == in_use:
-            save(None)
+            save(state.keep_file(file.name, file.getvalue()))
         else:
             state.dismiss()
 
@@ -153,9 +163,8 @@ def row() -> Any:
 def sections(page: str, **parts: tuple[str, Callable[[], None]]) -> None:
     """Tabs, of which only the open one is computed. Links hold the keyword, so labels can be reworded."""
     names = {label: name for name, (label, _) in parts.items()}
-    current, key = chosen(page, {name: label for label, name in names.items()}), f"view {page}"
-    if st.session_state.get(key) != parts[current][0]:
-        st.session_state[key] = parts[current][0]
+    current = chosen(page, {name: label for label, name in names.items()})
+    key = _showing(f"view {page}", parts[current][0])
     tabs = st.tabs(list(names), key=key, on_change=lambda: remember(page, names[st.session_state[key]]))
     with tabs[list(parts).index(current)], show.refusals():
         parts[current][1]()

@@ -39,7 +39,9 @@ def visit(browser):
     for done in visits:
         done.page.context.close()
         assert done.errors == []
-        assert [url for url in done.requests if not re.match(r"(blob:)?http://127\.0\.0\.1:|data:", url)] == []
+        assert [
+            url for url in done.requests if not re.match(r"(blob:)?http://127\.0\.0\.1:|data:", url)
+        ] == []
 
 
 def table(frame, name="table.csv"):
@@ -51,13 +53,14 @@ def shared(maker, with_data=False):
     if with_data:
         maker.page.get_by_text("Include the data").click()
         maker.settle()
-    maker.click("share Share")
+    maker.page.get_by_test_id("stBaseButton-primary").click()
+    maker.settle()
     return maker.page.get_by_test_id("stCode").first.inner_text()
 
 
 def test_real_files_need_no_click_after_the_upload(site, visit, reference):
     user = visit(site.url)
-    for name in ("Telco-Customer-Churn.csv", "titanic.csv", "penguins.csv"):
+    for name in ("Telco-Customer-Churn.csv", "titanic_train.csv", "penguins.csv"):
         user.upload(reference / "real" / name)
         assert user.lead == compare(reference / "real" / name).summary.verdict.text
         assert user.page.get_by_test_id("stVegaLiteChart").count() == 10
@@ -103,7 +106,10 @@ def test_back_returns_to_the_last_page(site, visit):
 
 
 def test_two_servers_on_one_postgresql_open_each_others_links(visit, postgres_url):
-    with server(CLFLAB_DATABASE_URL=postgres_url) as first, server(CLFLAB_DATABASE_URL=postgres_url) as second:
+    with (
+        server(CLFLAB_DATABASE_URL=postgres_url) as first,
+        server(CLFLAB_DATABASE_URL=postgres_url) as second,
+    ):
         maker = visit(first.url)
         maker.upload(table(customers()))
         verdict = maker.lead
@@ -188,7 +194,9 @@ def test_the_books_updates_are_stepped_through_with_no_rerun(site, visit):
 def test_clicks_on_charts_pick_a_cell_and_add_a_point(site, visit):
     user = visit(f"{site.url}/diagnostics")
     user.tab("Mistakes, row by row")
-    user.page.get_by_test_id("stVegaLiteChart").locator(".mark-rect path").first.click(position={"x": 9, "y": 9})
+    user.page.get_by_test_id("stVegaLiteChart").locator(".mark-rect path").first.click(
+        position={"x": 9, "y": 9}
+    )
     user.settle()
     assert re.search(r"\b35\d rows\.", user.text)  # the benign rows that were classed as benign
     user.choose("Data", "Generated: Moons")
@@ -201,7 +209,9 @@ def test_clicks_on_charts_pick_a_cell_and_add_a_point(site, visit):
 
 def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):
     user, random = visit(site.url), np.random.default_rng(0)
-    large = pd.DataFrame(random.standard_normal((120_000, 30)).round(2)).assign(label=random.integers(2, size=120_000))
+    large = pd.DataFrame(random.standard_normal((120_000, 30)).round(2)).assign(
+        label=random.integers(2, size=120_000)
+    )
     user.upload(table(large.rename(columns="x{}".format)), settle=False)
     user.page.locator("td", has_text="running").first.wait_for(state="attached")
     user.click("Cancel")

@@ -94,7 +94,8 @@ def test_a_saved_model_scores_a_new_file(folder, capsys):
 def test_core_and_the_command_line_load_no_interface_library():
     program = (
         "import sys, pkgutil, importlib, clflab.core as core\n"
-        "for found in pkgutil.walk_packages(core.__path__, 'clflab.core.'): importlib.import_module(found.name)\n"
+        "for found in pkgutil.walk_packages(core.__path__, 'clflab.core.'): "
+        "importlib.import_module(found.name)\n"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()

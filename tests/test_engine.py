@@ -159,7 +159,7 @@ def test_time_order_trains_on_earlier_rows_only():
 
 
 def test_tuning_finds_a_better_setting_but_leaves_a_given_one():
-    X, y = gaussians(300, 2)
+    X, _ = gaussians(300, 2)
     frame = framed(X, (np.sin(5 * X[:, 0]) > 0).astype(int))
     found = compare(
         frame, models=["knn", "knn"], params={"knn_2": {"k": 51}}, tune=True, repeats=1

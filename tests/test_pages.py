@@ -19,9 +19,15 @@ SESSIONS = {
 }
 
 
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
 @pytest.mark.parametrize("name", SESSIONS)
 def test_every_section_works(name):
-    assert [(section, found) for section, app in every_section(SESSIONS[name]()) if (found := faults(app))] == []
+    assert [
+        (section, found) for section, app in every_section(SESSIONS[name]()) if (found := faults(app))
+    ] == []
 
 
 def test_charts_are_valid_vega_lite():
@@ -54,28 +60,30 @@ def test_the_page_gives_the_numbers_that_python_does():
 
 def test_a_bad_target_keeps_the_data_and_settings():
     app = open_page("compare", uploaded(csv(customers())))
-    app.selectbox(key="target").select("spend").run()
+    labelled(app.selectbox, "Target").select("spend").run()
     assert "is a quantity" in words(app)
-    assert app.selectbox(key="target").value == "label"
+    assert labelled(app.selectbox, "Target").value == "label"
     assert "Predicting “label”" in words(app)
 
 
 def test_only_a_changed_model_is_fitted_again(monkeypatch):
     session = uploaded(csv(customers(seed=77)))
     app, fitted, run_fold = open_page("compare", session), [], engine._run_fold
-    monkeypatch.setattr(engine, "_run_fold", lambda bench, item: fitted.append(item[0].id) or run_fold(bench, item))
+    monkeypatch.setattr(
+        engine, "_run_fold", lambda bench, item: fitted.append(item[0].id) or run_fold(bench, item)
+    )
     for page in ("data", "diagnostics", "export", "discriminants"):
         open_page(page, session)
     assert fitted == []
-    app.selectbox(key="adjusted").select("knn").run()
-    app.number_input(key="model knn k").set_value(3).run()
+    labelled(app.selectbox, "Model to adjust").select("knn").run()
+    labelled(app.number_input, "Neighbours k").set_value(3).run()
     assert set(fitted) == {"knn"}
 
 
 def test_a_notice_is_reversed_in_one_click():
     app = open_page("data", uploaded(csv(customers().assign(id=range(200)))))
     assert "4 columns of 5" in words(app)
-    next(button for button in app.button if button.label == "Use anyway").click().run()
+    labelled(app.button, "Use anyway").click().run()
     assert "5 columns of 5" in words(app)
 
 

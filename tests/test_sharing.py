@@ -28,7 +28,11 @@ FORMAT_1 = ROOT / "tests/fixtures/format_1"
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def url(request):
-    return os.environ["CLFLAB_DATABASE_URL"] if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    return (
+        os.environ["CLFLAB_DATABASE_URL"]
+        if request.param == "sqlite"
+        else request.getfixturevalue("postgres_url")
+    )
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +83,9 @@ def test_a_writer_killed_in_mid_share_loses_no_earlier_share(url, share):
     store = Store(url, 10**9)
     tokens = [store.add(share, DAY).token]
     for delay in (0.035, 0.05):
-        with subprocess.Popen([sys.executable, "-c", WRITER, url, tokens[0]], cwd=ROOT, stdout=-1, text=True) as writer:
+        with subprocess.Popen(
+            [sys.executable, "-c", WRITER, url, tokens[0]], cwd=ROOT, stdout=-1, text=True
+        ) as writer:
             tokens.append(writer.stdout.readline().strip())
             time.sleep(delay)
             writer.kill()
@@ -118,9 +124,15 @@ def test_an_address_never_names_anything_in_an_upload():
         ("2.abcd", "newer"),
         (packed({"view": {"a": "b" * 10**6}}), "damaged"),
         (packed({"experiment": {"models": [{"id": "knn", "params": {"k": 10**9}}]}}), "from 1 to 1,000"),
-        (packed({"experiment": {"data": {"source": {"type": "generated", "params": {"rows": 1e9}}}}}), "to 100,000"),
+        (
+            packed({"experiment": {"data": {"source": {"type": "generated", "params": {"rows": 1e9}}}}}),
+            "to 100,000",
+        ),
         (packed({"experiment": {"data": {"source": {"type": "sample", "name": "../x"}}}}), "no sample"),
-        (packed({"experiment": {"data": {"source": {"type": "upload", "name": "", "sha256": ""}}}}), "uploaded file"),
+        (
+            packed({"experiment": {"data": {"source": {"type": "upload", "name": "", "sha256": ""}}}}),
+            "uploaded file",
+        ),
     ],
     ids=range(8),
 )

@@ -49,7 +49,8 @@ def points(path):
     "islr_table_4.1": ("Default.csv", "default", ["balance"]),
     "islr_table_4.2": ("Default.csv", "default", ["student"]),
     "islr_table_4.3": ("Default.csv", "default", ["balance", "income", "student"]),
-    "esl_table_4.2": ("SAheart.data", "chd", ["sbp", "tobacco", "ldl", "famhist", "obesity", "alcohol", "age"]),
+    "esl_table_4.2": ("SAheart.data", "chd",
+                      ["sbp", "tobacco", "ldl", "famhist", "obesity", "alcohol", "age"]),
     "esl_table_4.3": ("SAheart.data", "chd", ["tobacco", "ldl", "famhist", "age"]),
 })  # fmt: skip
 def coefficient_table(folder, file, target, features):

@@ -66,16 +66,24 @@ def test_a_cluster_gives_identical_results_even_when_a_worker_is_killed(monkeypa
     distributed = pytest.importorskip("distributed")
     scenario, port = next(iter(SCENARIOS.values())), free_port()
     expected, boxes = scores(compare(customers(), tune=True)), simulate(scenario, 20, 0).boxes()
-    address, quiet = f"tcp://127.0.0.1:{port}", ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    address, quiet = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
     with ExitStack() as stack:
 
         def start(*words):
-            process = subprocess.Popen([sys.executable, "-m", "dask", *words, *quiet], cwd=ROOT, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *words, *quiet], cwd=ROOT, stderr=subprocess.DEVNULL
+            )
             stack.callback(lambda: (process.kill(), process.wait()))
             return process
 
         start("scheduler", "--port", str(port))
-        workers = [start("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path) for _ in "ab"]
+        workers = [
+            start("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path)
+            for _ in "ab"
+        ]
         client = stack.enter_context(distributed.Client(address, timeout=60, set_as_default=False))
         client.wait_for_workers(2, 60)
         monkeypatch.setenv("CLFLAB_SCHEDULER", address)
