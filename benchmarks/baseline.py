@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 from sklearn import clone, config_context, metrics
+from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Perceptron, RidgeClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.multiclass import OneVsOneClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
@@ -50,10 +52,14 @@ def encode(frame: pd.DataFrame, split: tuple[np.ndarray, np.ndarray]) -> Fold:
 def solvers(model: str, rows: int, columns: int, classes: int) -> list[Any]:
     """Every way to fit this model that could be the fastest on such a table. The first suits a tiny one."""
     hinge = LinearSVC(loss="hinge", random_state=0)
+    if model == "qda" and columns > rows:  # as we do, it works in the span of the rows
+        return [make_pipeline(PCA(), QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.1))]
     return {
         "logistic": [LogisticRegression(solver="newton-cholesky")] * (columns < 2_000)
         + [LogisticRegression(max_iter=1000, tol=tol) for tol in (1e-4, 1e-5)],
-        "lda": [LinearDiscriminantAnalysis(solver=solver) for solver in ["lsqr"] * (columns < 2_000) + ["svd"]],
+        "lda": [
+            LinearDiscriminantAnalysis(solver=solver) for solver in ["lsqr"] * (columns < 2_000) + ["svd"]
+        ],
         "qda": [
             QuadraticDiscriminantAnalysis(solver="eigen"),
             QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.1),

@@ -30,8 +30,12 @@ def objective(model: str, fitted: Any, X: np.ndarray, y: np.ndarray) -> float:
         return log_loss(y, fitted.predict_proba(X), normalize=False) + (fitted.coef_**2).sum() / 2
     fitted = getattr(fitted, "estimators_", [fitted])[0]
     weights = fitted.coef_.toarray()[0] if hasattr(fitted.coef_, "toarray") else fitted.coef_[0]
-    signs = (2 * y[y < 2] - 1) * (-1 if len(fitted.intercept_) > 1 else 1)  # libsvm's pairs face the other way
-    return np.maximum(1 - signs * (X[y < 2] @ weights + fitted.intercept_[0]), 0).sum() + weights @ weights / 2
+    signs = (2 * y[y < 2] - 1) * (
+        -1 if len(fitted.intercept_) > 1 else 1
+    )  # libsvm's pairs face the other way
+    return (
+        np.maximum(1 - signs * (X[y < 2] @ weights + fitted.intercept_[0]), 0).sum() + weights @ weights / 2
+    )
 
 
 def fastest_solver(model: str, fold: baseline.Fold) -> tuple[Any, str, float]:

@@ -13,7 +13,9 @@ from clflab.core.data.reading import read_table
 from clflab.core.experiment import Data
 
 
-def synthetic(rows: int, numbers: int, classes: int = 2, categories: int = 0, levels: int = 0) -> pd.DataFrame:
+def synthetic(
+    rows: int, numbers: int, classes: int = 2, categories: int = 0, levels: int = 0
+) -> pd.DataFrame:
     """Overlapping classes, with correlated numbers and unevenly common levels."""
     random = np.random.default_rng(rows + numbers)
     y = random.integers(classes, size=rows)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import get_cython_function_address, intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,6 +21,14 @@ def kernel(function: F) -> F:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no cache folder is writable
         return cast(F, numba.njit(**options)(function))
+
+
+def lapack_routine(name: str, arguments: int) -> Callable[..., None]:
+    """SciPy's routine, for compiled code to call with pointers. Its Python wrapper would hold the GIL."""
+    # Known by a name rather than an address, so that its callers can be cached.
+    binding.add_symbol(f"clflab_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
+    signature = numba.void(*[numba.types.voidptr] * arguments)
+    return cast(Callable[..., None], numba.types.ExternalFunction(f"clflab_{name}", signature))
 
 
 def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:

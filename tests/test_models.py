@@ -136,6 +136,15 @@ def test_svm_reaches_libsvms_objective(shape, C):
     assert fitted.duality_gap_ <= 1e-5
 
 
+@pytest.mark.parametrize("shape", [(1200, 200), (300, 250), (2000, 60)])
+def test_svm_closes_its_gap_on_correlated_separable_columns(shape):
+    X, y = gaussians(*shape, shift=0.25)
+    fitted = ours.SVMClassifier().fit(X, y)
+    signed = fitted.alpha_ * (2 * y - 1)
+    primal = (fitted.coef_**2).sum() / 2 + np.maximum(0, 1 - (2 * y - 1) * fitted.decision_function(X)).sum()
+    assert primal == pytest.approx(fitted.alpha_.sum() - ((signed @ X) ** 2).sum() / 2, rel=1e-4)
+
+
 @pytest.mark.parametrize("classes", [2, 4])
 def test_discriminants_are_bayes_rule_with_the_textbook_divisors(classes):
     X, y = gaussians(203, classes=classes)

@@ -29,26 +29,33 @@ def revealing_columns(features: Features, y: Ints, classes: int) -> list[str]:
     """Columns in which a row's neighbours nearly always share its class, for every class alike."""
     if len(y) < FEWEST_ROWS:
         return []
-    members = (np.flatnonzero(y == k) for k in range(classes))
-    rows = np.concatenate([found[spaced(len(found), ROWS_PER_CLASS)] for found in members])
-    rows = np.random.default_rng(0).permutation(rows)  # so that ties are not in class order
-    values = np.vstack([features.numbers[rows].T, features.codes[rows].T])
-    parts = blocks(len(values), len(rows))
-    categorical = np.arange(len(values)) >= features.numbers.shape[1]
-    agreement = np.concatenate(
-        [_agreement(values[part], categorical[part], y[rows], classes) for part in parts]
-    )
-    return [name for name, share in zip(features.schema.names, agreement, strict=True) if share >= AGREEMENT]
+    members = [np.flatnonzero(y == k) for k in range(classes)]
+
+    def agreeing(block: np.ndarray, columns: Ints, rows_per_class: int, least: float) -> Ints:
+        rows = np.concatenate([found[spaced(len(found), rows_per_class)] for found in members])
+        rows = np.random.default_rng(0).permutation(rows)  # so that ties are not in class order
+        values, levels = block[rows].T, block is features.codes
+        parts = (values[columns[part]] for part in blocks(len(columns), len(rows)))
+        return columns[
+            np.concatenate([_agreement(part, levels, y[rows], classes) for part in parts]) >= least
+        ]
+
+    count = features.numbers.shape[1]
+    glanced = agreeing(features.numbers, np.arange(count), 30, 0.7)  # a few rows clear most numbers
+    numbers = agreeing(features.numbers, glanced, ROWS_PER_CLASS, AGREEMENT)
+    codes = agreeing(features.codes, np.arange(features.codes.shape[1]), ROWS_PER_CLASS, AGREEMENT)
+    names = features.schema.names
+    return [names[column] for column in (*numbers, *(codes + count))]
 
 
-def _agreement(values: Floats, categorical: np.ndarray, y: Ints, classes: int) -> Floats:
+def _agreement(values: Floats, categorical: bool, y: Ints, classes: int) -> Floats:
     # Missing values sort together, since being blank can itself be the giveaway.
     values = np.where(np.isnan(values), np.inf, values)
     order = values.argsort(axis=1)
     ordered, labels = np.take_along_axis(values, order, 1), y[order]
     weights = (1 / np.maximum(np.bincount(y, minlength=classes), 1))[labels]
     pairs = weights[:, 1:] + weights[:, :-1]
-    # Levels have no order, so only rows of the same level are neighbours.
-    pairs[categorical] *= (ordered[:, 1:] == ordered[:, :-1])[categorical]
+    if categorical:  # levels have no order, so only rows of the same level are neighbours
+        pairs *= ordered[:, 1:] == ordered[:, :-1]
     same = (pairs * (labels[:, 1:] == labels[:, :-1])).sum(axis=1)
     return np.asarray(same / np.maximum(pairs.sum(axis=1), classes))

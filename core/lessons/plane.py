@@ -157,16 +157,14 @@ def generated_plane(name: str, params: dict[str, float]) -> Plane:
 
 
 def _principal_components(train: TrainingSet) -> tuple[Floats, float]:
-    rows = train.span.train if train.wide else train.centred
+    rows, restore = train.reduced
     gram = rows.gram(np.ones(rows.classes))
     mean = gram[-1, :-1] / len(rows)
     variances, directions = np.linalg.eigh(gram[:-1, :-1] / len(rows) - np.outer(mean, mean))
     top = np.vstack([directions[:, ::-1].T, np.zeros(len(mean))])[:2]
     top *= np.sign(top[[0, 1], np.abs(top).argmax(axis=1)])[:, None]  # the same way up on every machine
     weights = np.column_stack([top, -top @ mean])
-    return train.span.lift(weights) if train.wide else train.uncentre(weights), variances[
-        -2:
-    ].sum() / variances.sum()
+    return restore(weights), variances[-2:].sum() / variances.sum()
 
 
 @dataclass(frozen=True)

@@ -4,31 +4,63 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..arrays import Floats, Ints
+from ..jit import kernel, lapack_routine
 
 # The share of a column's variance that others must leave unexplained for it to count as new.
 RANK_TOLERANCE = 1e-10
+
+
+_potrf, _potrs = lapack_routine("dpotrf", 5), lapack_routine("dpotrs", 8)
+_LOWER = ord("L")  # Fortran's lower triangle is NumPy's upper one
 
 
 class PositiveSolver:
     """Factors a positive semi-definite matrix, read from its upper triangle, once for many solves."""
 
     def __init__(self, matrix: Floats, jitter: float = 1e-12) -> None:
-        diagonal = np.maximum(matrix.diagonal(), 1e-100)
-        while True:
-            padded = matrix.copy()
-            # Relative to each column's own size, so that units do not matter.
-            padded.flat[:: len(padded) + 1] = diagonal * (1 + jitter)
-            try:
-                self._lower = np.linalg.cholesky(padded.T)  # unlike SciPy's, this frees the GIL
-                return
-            except np.linalg.LinAlgError:
-                if jitter > 1:
-                    raise
-                jitter *= 100
+        self._factor = jittered_cholesky(np.ascontiguousarray(matrix), np.zeros(len(matrix)), jitter)
 
     def solve(self, right: Floats) -> Floats:
-        solution: Floats = lapack.dpotrs(self._lower.T, right, lower=0)[0]
+        """For one right-hand side, or one in each row."""
+        solution = np.array(right, order="C")
+        solve_factored(self._factor, np.atleast_2d(solution))
         return solution
+
+
+@kernel
+def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
+    """The factor of matrix + diag(ridge), after the least widening of the diagonal that allows one."""
+    side, size, failed = (
+        np.full(1, _LOWER, np.uint8),
+        np.full(1, len(matrix), np.int32),
+        np.zeros(1, np.int32),
+    )
+    while jitter < 1000:
+        factor = matrix.copy()
+        for j in range(len(matrix)):  # relative to each column's own size, so that units do not matter
+            factor[j, j] = max(matrix[j, j] + ridge[j], 1e-100) * (1 + jitter)
+        _potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
+        if not failed[0]:
+            return factor
+        jitter *= 100
+    raise ValueError("the matrix is not positive semi-definite")
+
+
+@kernel
+def solve_factored(factor: Floats, rights: Floats) -> None:
+    """Replace each row of `rights` by its solution."""
+    side, failed = np.full(1, _LOWER, np.uint8), np.zeros(1, np.int32)
+    size, count = np.full(1, len(factor), np.int32), np.full(1, len(rights), np.int32)
+    _potrs(
+        side.ctypes,
+        size.ctypes,
+        count.ctypes,
+        factor.ctypes,
+        size.ctypes,
+        rights.ctypes,
+        size.ctypes,
+        failed.ctypes,
+    )
 
 
 def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:

@@ -41,15 +41,6 @@ class Quadratic(Rule):
         return contrast(scores)
 
 
-@dataclass(frozen=True)
-class SpanProjection(Linear):
-    """Coordinates in the span of wide training rows, whose axes are those rows, lightly mixed."""
-
-    @property
-    def holds_rows(self) -> bool:
-        return True
-
-
 class Gaussians:
     """Class means and the pooled covariance, in coordinates where units and redundant columns are gone."""
 
@@ -155,7 +146,7 @@ class LDA(_Discriminant):
     def _learn(self, train: TrainingSet) -> Fit:
         classes = Gaussians(train, self.shrinkage)
         means = classes.means
-        slopes = PositiveSolver(classes.pooled, jitter=1e-16).solve(means.T).T if means.size else means
+        slopes = PositiveSolver(classes.pooled, jitter=1e-16).solve(means) if means.size else means
         intercepts = self._log_priors(train) - (slopes * means).sum(axis=1) / 2
         weights = classes.on_columns(contrast(np.column_stack([slopes, intercepts])))
         note = f"The covariance was ill-conditioned, so it was shrunk by {classes.shrinkage:.0%}."
@@ -190,8 +181,7 @@ class QDA(_Discriminant):
         rule: Rule = Quadratic(np.array(whiteners), constants)
         if classes.span:
             # Outside the span all classes look alike, so that part cancels from Bayes' rule.
-            rank = classes.span.train.X.width
-            rule = Chain(SpanProjection(classes.span.lift(np.eye(rank, rank + 1))), rule)
+            rule = Chain(classes.span.projection(), rule)
         forced = sum(amount != (self.shrinkage or 0) for amount in amounts)
         note = (
             f"The covariance of {forced} of {train.classes} classes was ill-conditioned, "

@@ -38,6 +38,6 @@ def least_squares(train: TrainingSet, l2: float) -> Floats:
     if len(used):
         system = scatter if l2 else scatter[np.ix_(used, used)]
         system.flat[:: len(used) + 1] += l2
-        weights[:, used] = PositiveSolver(system, jitter=1e-15).solve(products[:, used].T).T
+        weights[:, used] = PositiveSolver(system, jitter=1e-15).solve(products[:, used])
     weights[:, -1] = sums[:, -1] / gram[-1, -1] - weights[:, :-1] @ mean
     return train.uncentre(weights)

@@ -1,6 +1,6 @@
 """Logistic regression, and softmax regression for more than two classes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from time import perf_counter
@@ -56,9 +56,16 @@ class Logistic(LinearModel):
     def _second_order(self) -> bool:
         return self.optimiser in ("auto", "newton")
 
+    def _coordinates(self, train: TrainingSet) -> tuple[TrainingSet, Callable[[Floats], Floats]]:
+        """Easier rows with the same optimum, and the way back. They would change gradient descent's path."""
+        if not self._second_order:
+            return train, lambda weights: weights
+        # Finding the span takes as long as a pass over dense rows for every ten of them.
+        cheap = len(train) < min(train.X.stored, 1_000)
+        return train.reduced if cheap and not self.l1 else (train.centred, train.uncentre)
+
     def _learn(self, train: TrainingSet) -> Fit:
-        # Moving the origin cannot change an optimum, but it would change gradient descent's path.
-        rows = train.centred if self._second_order else train
+        rows, restore = self._coordinates(train)
         objective = CrossEntropy(rows, self.l2, self.l1)
         first = least_squares(rows, 1.0) if self.start == "least_squares" else np.zeros(objective.shape)
         path = [(0, 0.0, first)]
@@ -76,7 +83,7 @@ class Logistic(LinearModel):
 
         status = self._status(objective, first, previous, weights, step)
         steps, seconds, visited = map(np.array, zip(*path, strict=True))
-        visited = train.uncentre(visited) if self._second_order else visited
+        visited = restore(visited)
         per_pass = -(-len(train) // self.batch) if self.optimiser == "sgd" else 1
         return Fit(
             Linear(visited[-1].copy(), log_odds=True),

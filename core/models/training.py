@@ -1,5 +1,6 @@
 """Training rows, with the summaries of them that several models share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..lazy import once
 from ..limits import enforce
 from ..matrix import Matrix
 from .algebra import pivoted_cholesky
+from .rules import Chain, Linear, Rule
 
 # Per-class products are kept only while they take less room than this.
 KEPT_GRAM_CELLS = 10_000_000
@@ -111,12 +113,25 @@ class TrainingSet:
         return np.vstack([self.X[rows].sums(np.ones((1, len(rows)))) for rows in self.members])
 
     @once
+    def moments(self) -> tuple[Floats, Floats]:
+        """The columns' means and standard deviations, which are exactly 0 for a constant."""
+        values = self.centred.X.full()
+        mean, squares = values.mean(axis=0), np.einsum("ij,ij->j", values, values) / len(self)
+        variance = squares - mean**2
+        return mean, np.sqrt(np.where(variance > 1e-13 * squares, variance, 0))
+
+    @once
     def span(self) -> "Span":
         return Span(self, standardise=False)
 
+    @property
+    def reduced(self) -> tuple["TrainingSet", Callable[[Floats], Floats]]:
+        """The rows with all distances kept but no spare columns, and the way back for their weights."""
+        return (self.span.train, self.span.lift) if self.wide else (self.centred, self.uncentre)
+
     @once
     def standard_span(self) -> "Span":
-        spread = self.X.full().std(axis=0)
+        spread = self.moments[1]
         already = np.allclose(spread[spread > 0], 1, rtol=1e-9, atol=0)
         return self.span if already else Span(self, standardise=True)
 
@@ -128,19 +143,42 @@ class Span:
     """
 
     def __init__(self, train: TrainingSet, standardise: bool) -> None:
-        values = train.X.full()
-        self._centre = values.mean(axis=0)
-        centred = values - self._centre
-        constant = np.ptp(values, axis=0) == 0
-        self.varying = int((~constant).sum())
-        self._scale = ~constant / (np.where(constant, 1, centred.std(axis=0)) if standardise else 1.0)
-        centred *= self._scale
-        factor, pivots = pivoted_cholesky(centred @ centred.T)
-        self._corner, self._rows = factor[pivots], centred[pivots]
+        mean, spread = train.moments
+        self.varying = int(np.count_nonzero(spread))
+        self._scale = (spread > 0) / (np.where(spread > 0, spread, 1) if standardise else 1.0)
+        self._centre = mean + np.pad(train.offset, (0, len(mean) - len(train.offset)))
+        self._rows = train.centred.X.full()
+        if standardise or np.abs(mean).max() > 1e-12 * spread.max():  # scaled folds are centred already
+            self._rows = (self._rows - mean) * self._scale
+        factor, self._pivots = pivoted_cholesky(self._rows @ self._rows.T)
+        self._corner = factor[self._pivots]
         self.train = replace(train, X=Matrix.of(factor))
+
+    def _mixture(self, weights: Floats) -> Floats:
+        """Weights for `self.train`, as multiples of the training rows."""
+        mixture = np.zeros((len(weights), len(self._rows)))
+        solved = solve_triangular(self._corner, weights.T, lower=True, trans=1, check_finite=False)
+        mixture[:, self._pivots] = solved.T
+        return mixture
 
     def lift(self, weights: Floats) -> Floats:
         """Turn weights for `self.train` into weights for the original columns."""
-        mixture = solve_triangular(self._corner, weights[:, :-1].T, lower=True, trans=1, check_finite=False)
-        lifted = mixture.T @ self._rows * self._scale
-        return np.column_stack([lifted, weights[:, -1] - lifted @ self._centre])
+        flat = weights.reshape(-1, weights.shape[-1])
+        lifted = self._mixture(flat[:, :-1]) @ self._rows * self._scale
+        return np.column_stack([lifted, flat[:, -1] - lifted @ self._centre]).reshape(*weights.shape[:-1], -1)
+
+    def projection(self) -> Rule:
+        """From the original columns to those of `self.train`."""
+        products = np.empty((len(self._rows), len(self._scale) + 1))
+        products[:, -1] = np.multiply(self._rows, self._scale, out=products[:, :-1]) @ -self._centre
+        mixture = self._mixture(np.eye(len(self._corner)))
+        return Chain(RowProducts(products), Linear(np.pad(mixture, ((0, 0), (0, 1)))))
+
+
+@dataclass(frozen=True)
+class RowProducts(Linear):
+    """A row's product with each training row."""
+
+    @property
+    def holds_rows(self) -> bool:
+        return True

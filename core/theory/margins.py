@@ -21,7 +21,7 @@ def is_separable(train: TrainingSet) -> bool:
     # Any separating line settles it, and on wide rows least squares finds one far sooner than the program.
     if (train.X.scores(least_squares(train, 1e-6))[0] * train.signs > 0).all():
         return True
-    train = train.span.train if train.wide else train.centred
+    train = train.reduced[0]
     # If a few rows cannot be separated, nor can all; so start small, and add the rows that come out wrong.
     chosen = spaced(len(train), 4 * train.X.width + 50)
     while True:
