@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 from pyarrow import csv as arrow_csv
 
-from ..arrays import Ints
+from ..arrays import Ints, blocks
 from ..errors import InputError, quoted
 from ..experiment import Reading
 from ..limits import enforce, enforce_shape
@@ -53,8 +53,8 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
     width = len(layout.names)
     enforce("columns", width, "The table has")
     start = _line_start(data, layout.data_line)
-    line_count = (data.count(b"\n", start) or data.count(b"\r", start)) + 1
-    enforce_shape(line_count - 1, width)
+    line_count = _count_lines(data, start)
+    enforce_shape(line_count, width)
 
     body = [cells for line, cells in sample if line >= layout.data_line and len(cells) == width]
     # Where commas may be decimal marks, 1.234 may be a thousand, so no column is plain.
@@ -65,7 +65,7 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
         c for c, column in enumerate(zip(*body, strict=True))
         if any(column) and all(map(_PLAIN.fullmatch, column))
     ]  # fmt: skip
-    cells, broken = _parse(pa.py_buffer(data).slice(start), separator, width, plain)
+    cells, broken = _parse(data, start, separator, width, plain)
     lines, set_aside = _number_lines(cells, broken, layout, separator, line_count)
     guessed = replace(
         reading,
@@ -78,18 +78,21 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
 
 
 def _as_utf8(data: bytes, chosen: str | None) -> tuple[str, bytes]:
-    encoding = chosen or chardet.detect(
-        data, max_bytes=len(data), include_encodings=COMMON_ENCODINGS, prefer_superset=False
-    )["encoding"]  # fmt: skip
+    telling = SAMPLE_BYTES if data.isascii() else len(data)
+    encoding = (
+        chosen
+        or chardet.detect(data, max_bytes=telling, include_encodings=COMMON_ENCODINGS, prefer_superset=False)[
+            "encoding"
+        ]
+    )
     if not encoding:
         raise InputError(
             "This is not a table: it holds binary data or control characters; use a CSV, xlsx or Parquet "
             "file, or set the encoding if it is text."
         )
     try:
-        return encoding, data if encoding == "ascii" and data.isascii() else data.decode(
-            encoding
-        ).encode().removeprefix(codecs.BOM_UTF8)
+        ready = encoding == "ascii" and data.isascii()
+        return encoding, data if ready else data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
     except (ValueError, LookupError):
         raise InputError(
             f"The file cannot be read as {quoted(encoding)} text; set another encoding."
@@ -153,6 +156,12 @@ def _outside_quotes(data: bytes, pattern: bytes, replacement: bytes) -> bytes:
     return b'"'.join(parts)
 
 
+def _count_lines(data: bytes, start: int) -> int:
+    text, end = np.frombuffer(data, np.uint8)[start:], b"\n" if b"\n" in data else b"\r"
+    ends = sum(np.count_nonzero(text[part] == ord(end)) for part in blocks(len(text), 1))
+    return int(ends) + (not data.endswith(end))
+
+
 def _line_start(data: bytes, line: int) -> int:
     ends = _LINE_END.finditer(data)
     return (
@@ -162,9 +171,11 @@ def _line_start(data: bytes, line: int) -> int:
     )
 
 
-def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[list[Cells], dict[int, str]]:
+def _parse(
+    data: bytes, start: int, separator: str, width: int, plain: list[int]
+) -> tuple[list[Cells], dict[int, str]]:
     """Columns, and the text of each record with the wrong number of fields, by its place."""
-    names = [str(c) for c in range(width)]
+    buffer, names = pa.py_buffer(data).slice(start), [str(c) for c in range(width)]
     broken: dict[int, str] = {}
 
     def note(row: Any) -> str:
@@ -180,7 +191,7 @@ def _parse(buffer: Any, separator: str, width: int, plain: list[int]) -> tuple[l
             ),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=data.find(b'"', start) >= 0,
                 ignore_empty_lines=False,
                 invalid_row_handler=note if careful else None,
             ),

@@ -58,7 +58,7 @@ def read_table(data: Input, reading: Reading | None = None, expected: Expected |
 
 
 def _from_bytes(data: bytes, reading: Reading, expected: Expected | None) -> Table:
-    if not data.strip():
+    if not data or data.isspace():
         raise InputError("The file is empty; save the table again, with its rows.")
     if data.startswith(b"PK\x03\x04"):
         from .workbook import read_workbook
@@ -67,7 +67,8 @@ def _from_bytes(data: bytes, reading: Reading, expected: Expected | None) -> Tab
     if data.startswith(b"PAR1"):
         return _from_parquet(data, reading)
     if (
-        data.lstrip()[:9]
+        data[:1000]
+        .lstrip()
         .lower()
         .startswith((b"%pdf", b"<?xml", b"<!doctype", b"<html", b'{"', b"[{", b"{\n", b"[\n"))
     ):

@@ -2,7 +2,10 @@
 
 Single-precision matrix products give a lower bound on each distance, tile by tile. Only rows that the
 bound cannot rule out are measured, in double precision, so the shortcut never changes the answer.
+With very few columns SciPy's k-d tree is quicker, and only the queries with ties are left for that.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +13,14 @@ from ..arrays import Floats, Ints
 from ..execution import CORES, Threads
 from ..jit import kernel
 
-QUERY_TILE, ROW_TILE, SCAN = 192, 512, 64
-QUERIES_PER_TASK = 8 * QUERY_TILE
-TREE_FROM_ROWS, TREE_UP_TO_COLUMNS = 5_000, 24
+QUERIES_PER_TASK, ROW_TILE, SCAN = 512, 256, 64
+TREE_FROM_ROWS, TREE_UP_TO_COLUMNS, TREE_ALONE_UP_TO_COLUMNS = 5_000, 24, 7
 
 
 class Index:
     def __init__(self, rows: Floats) -> None:
-        self._order = _nearby_together(rows)
+        self._tree = _tree(rows)
+        self._order = _nearby_together(rows, self._tree)
         self._rows = rows[self._order]
         self._centre = rows.mean(axis=0)
         centred = self._rows - self._centre
@@ -38,7 +41,7 @@ class Index:
         """The k nearest rows for each query, nearest first. A tie goes to the earlier row."""
         if queries.shape[1] != self._rows.shape[1] or not 1 <= k <= len(self._rows):
             raise ValueError("the queries or k do not fit the rows")
-        order = _nearby_together(queries) if len(self._rows) >= TREE_FROM_ROWS else np.arange(len(queries))
+        order = _nearby_together(queries, _tree(queries) if len(self._rows) >= TREE_FROM_ROWS else None)
         parts = [order[start : start + QUERIES_PER_TASK] for start in range(0, len(order), QUERIES_PER_TASK)]
         found = np.empty((len(queries), k), np.int64)
         for position, nearest in Threads(CORES).run(
@@ -48,13 +51,23 @@ class Index:
         return found
 
     def _search(self, queries: Floats, k: int) -> Ints:
+        if self._tree is None or queries.shape[1] > TREE_ALONE_UP_TO_COLUMNS:
+            return self._scan(queries, k)
+        distances, nearest = self._tree.query(queries, k + 1)
+        tied = ~(distances[:, 1:] > distances[:, :-1] * (1 + 1e-12)).all(axis=1)  # which it breaks at will
+        nearest[tied, :k] = self._scan(queries[tied], k)
+        return np.asarray(nearest[:, :k])
+
+    def _scan(self, queries: Floats, k: int) -> Ints:
         centred = (queries - self._centre) * self._scale
         coarse = np.ones((len(queries), queries.shape[1] + 1), np.float32)
         coarse[:, :-1] = centred.clip(-1e18, 1e18)
         lengths = self._discount * np.einsum("ij,ij->i", centred, centred)
         nearest = np.zeros((len(queries), k), np.int64)
-        for start in range(0, len(queries), QUERY_TILE):
-            tile = slice(start, start + QUERY_TILE)
+        # Large tiles multiply fastest, but with few columns small ones rule out far more rows.
+        step = QUERIES_PER_TASK // (4 if queries.shape[1] <= TREE_UP_TO_COLUMNS else 1)
+        for start in range(0, len(queries), step):
+            tile = slice(start, start + step)
             low, high = queries[tile].min(axis=0), queries[tile].max(axis=0)
             gaps = (np.maximum(np.maximum(self._low - high, low - self._high), 0) ** 2).sum(axis=1)
             between = ((self._low + self._high - low - high) ** 2).sum(axis=1)
@@ -65,13 +78,17 @@ class Index:
         return nearest
 
 
-def _nearby_together(rows: Floats) -> Ints:
-    """With few columns, a k-d tree's order makes tiles compact, so that most can be skipped whole."""
+def _tree(rows: Floats) -> Any:
     if rows.shape[1] > TREE_UP_TO_COLUMNS or len(rows) < TREE_FROM_ROWS // 4:
-        return np.arange(len(rows))
+        return None
     from scipy.spatial import cKDTree  # slow to import, and small tables never need it
 
-    return np.asarray(cKDTree(rows, leafsize=SCAN, compact_nodes=False).indices, np.int64)
+    return cKDTree(rows, leafsize=32, compact_nodes=False)
+
+
+def _nearby_together(rows: Floats, tree: Any) -> Ints:
+    """A k-d tree's order makes tiles compact, so that most can be skipped whole."""
+    return np.arange(len(rows)) if tree is None else np.asarray(tree.indices, np.int64)
 
 
 @kernel
