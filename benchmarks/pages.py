@@ -1,0 +1,74 @@
+"""Pages and controls on computed results, in Chromium, against a bare page with one Altair chart."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import pandas as pd
+
+from tests.serving import IDLE, STREAMLIT, Visit, chromium, server
+
+from .tables import synthetic
+
+BARE = """
+import altair as alt, numpy as np, pandas as pd, streamlit as st
+
+def page(seed):
+    def render():
+        st.title(f"Page {seed}")
+        table = pd.DataFrame(np.random.default_rng(seed).random((200, 2)), columns=["x", "y"])
+        st.altair_chart(alt.Chart(table).mark_point().encode(x="x", y="y"))
+    return st.Page(render, title=f"Page {seed}", url_path=str(seed))
+
+st.navigation([page(1), page(2)], position="top").run()
+"""
+# From the click until the run is over, every chart is drawn, and the page has last changed.
+CLICK = f"""async (element) => {{
+    const idle = {IDLE}, began = performance.now();
+    let changed = began;
+    // A table's canvas gets its invisible copy for screen readers on a timer, after it is painted.
+    const visible = (change) => !(change.target.closest ? change.target : change.target.parentElement)?.closest("canvas");
+    const watcher = new MutationObserver((changes) => changes.some(visible) && (changed = performance.now()));
+    watcher.observe(document.querySelector('[data-testid="stMain"]'), {{childList: true, characterData: true, subtree: true}});
+    element.click();
+    while (changed == began || !idle() || performance.now() - changed < 500)
+        await new Promise(done => setTimeout(done, 20));
+    watcher.disconnect();
+    return changed - began;
+}}"""
+PAGES = ["Data", "Compare", "Diagnostics", "Export", "Training", "Perceptron", "Error bounds", "LDA", "Multiclass"]
+CONTROLS = ["Rates", "Counts", "Threshold", "ROC and confusion"]
+ROUNDS = 5
+
+
+def in_turn(find: Callable[[str], Any], names: list[str]) -> dict[str, float]:
+    """Median milliseconds, after a first round that computes the results."""
+    rounds = [[find(name).evaluate(CLICK) for name in names] for _ in range(ROUNDS + 1)]
+    return {name: median(times) for name, *times in zip(names, *rounds[1:], strict=True)}
+
+
+def links(visit: Visit) -> Callable[[str], Any]:
+    return lambda title: visit.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name, chromium() as browser:
+        (bare := Path(name) / "bare.py").write_text(BARE)
+        with server([*STREAMLIT, str(bare)]) as site:
+            unit = median(in_turn(links(Visit(browser, site.url)), ["Page 2", "Page 1"]).values())
+        times = {}
+        with server() as site:
+            for rows in (1_000, 100_000):
+                synthetic(rows, 12, classes=3).to_csv(path := Path(name) / "table.csv", index=False)
+                visit = Visit(browser, site.url, width=1600)
+                visit.upload(path)
+                times[rows] = in_turn(links(visit), PAGES)
+                visit.go("Diagnostics")
+                controls = visit.page.get_by_test_id("stMain").locator("button, [role=tab]")
+                times[rows] |= in_turn(lambda text, found=controls: found.filter(has_text=text).first, CONTROLS)
+                visit.leave()
+    table = pd.DataFrame(times)
+    ratios = {"times the bare page": table[1_000] / unit, "100,000 rows over 1,000": table[100_000] / table[1_000]}
+    print(f"bare page: {unit:.0f} ms", table.assign(**ratios).round(2), sep="\n")
