@@ -1,10 +1,12 @@
 """How sentences, charts and tables go on a page. Whatever passes through here stays text."""
 
 import html
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 import pandas as pd
 import streamlit as st
 
@@ -30,10 +32,16 @@ def note(sentence: str) -> None:
     st.caption(escaped(sentence))
 
 
+def _unrenamed(spec: Spec) -> Spec:
+    """Streamlit renumbers any string like `view_7` in a chart, even a label; an invisible joiner stops it."""
+    text, found = re.subn(rb'"(view|param)_', '"\\1\u2060_'.encode(), msgspec.json.encode(spec))
+    return msgspec.json.decode(text, type=Spec) if found else spec
+
+
 def chart(spec: Spec, how_to_read: str = "") -> None:
     title = spec.get("title", {}).get("text", "")
     st.vega_lite_chart(
-        spec,
+        _unrenamed(spec),
         width="stretch",
         alt=how_to_read or (title if isinstance(title, str) else ", ".join(title)) or None,
     )
@@ -61,7 +69,7 @@ def clickable(spec: Spec, key: str, on_click: Any, how_to_read: str) -> None:
         if picks := st.session_state[key]["selection"].get(PICK):
             on_click(picks[0])
 
-    st.vega_lite_chart(spec, width="stretch", key=key, on_select=clicked, alt=how_to_read)
+    st.vega_lite_chart(_unrenamed(spec), width="stretch", key=key, on_select=clicked, alt=how_to_read)
     note(how_to_read)
 
 

@@ -94,7 +94,7 @@ def race(name: str, frame: pd.DataFrame) -> dict[str, float]:
     return {"together": total / seconds} | ratios
 
 
-def main(names: Sequence[str] = ()) -> None:
+def main(*names: str) -> None:
     compare(OTHERS["seven"]()[:300], "label")  # compiles the loops
     every = TABLES | OTHERS
     ratios = pd.DataFrame({name: race(name, every[name]()) for name in names or every}).T

@@ -29,16 +29,27 @@ CLICK = f"""async (element) => {{
     const idle = {IDLE}, began = performance.now();
     let changed = began;
     // A table's canvas gets its invisible copy for screen readers on a timer, after it is painted.
-    const visible = (change) => !(change.target.closest ? change.target : change.target.parentElement)?.closest("canvas");
+    const visible = ({{target}}) => !(target.closest ? target : target.parentElement)?.closest("canvas");
     const watcher = new MutationObserver((changes) => changes.some(visible) && (changed = performance.now()));
-    watcher.observe(document.querySelector('[data-testid="stMain"]'), {{childList: true, characterData: true, subtree: true}});
+    const main = document.querySelector('[data-testid="stMain"]');
+    watcher.observe(main, {{childList: true, characterData: true, subtree: true}});
     element.click();
     while (changed == began || !idle() || performance.now() - changed < 500)
         await new Promise(done => setTimeout(done, 20));
     watcher.disconnect();
     return changed - began;
 }}"""
-PAGES = ["Data", "Compare", "Diagnostics", "Export", "Training", "Perceptron", "Error bounds", "LDA", "Multiclass"]
+PAGES = [
+    "Data",
+    "Compare",
+    "Diagnostics",
+    "Export",
+    "Training",
+    "Perceptron",
+    "Error bounds",
+    "LDA",
+    "Multiclass",
+]
 CONTROLS = ["Rates", "Counts", "Threshold", "ROC and confusion"]
 ROUNDS = 5
 
@@ -67,8 +78,13 @@ def main() -> None:
                 times[rows] = in_turn(links(visit), PAGES)
                 visit.go("Diagnostics")
                 controls = visit.page.get_by_test_id("stMain").locator("button, [role=tab]")
-                times[rows] |= in_turn(lambda text, found=controls: found.filter(has_text=text).first, CONTROLS)
+                times[rows] |= in_turn(
+                    lambda text, found=controls: found.filter(has_text=text).first, CONTROLS
+                )
                 visit.leave()
     table = pd.DataFrame(times)
-    ratios = {"times the bare page": table[1_000] / unit, "100,000 rows over 1,000": table[100_000] / table[1_000]}
+    ratios = {
+        "times the bare page": table[1_000] / unit,
+        "100,000 rows over 1,000": table[100_000] / table[1_000],
+    }
     print(f"bare page: {unit:.0f} ms", table.assign(**ratios).round(2), sep="\n")

@@ -11,9 +11,11 @@ from clflab.app.charts.spec import number
 from clflab.app.waiting import computed
 from clflab.core.errors import listed
 from clflab.core.evaluation.comparison import Comparison
-from clflab.core.evaluation.curves import fitted_models, pairwise, validation_curve
+from clflab.core.evaluation.curves import contrasting_models, fitted_models, pairwise, validation_curve
 from clflab.core.evaluation.metrics import METRICS
 from clflab.core.lessons.plane import boundaries
+
+FIRST_PICTURES = 4  # most flat boundaries look alike, and each picture takes the browser a moment
 
 
 def render() -> None:
@@ -36,6 +38,8 @@ def render() -> None:
 
 def _boundaries(comparison: Comparison) -> None:
     plane, keys = pickers.plane(pickers.study()), fitted_models(comparison)
+    if len(keys) > FIRST_PICTURES and not widgets.switch(f"Draw all {len(keys)} models", "all boundaries"):
+        keys = contrasting_models(comparison, FIRST_PICTURES)
     found = computed(
         boundaries,
         plane,

@@ -63,7 +63,7 @@ def test_real_files_need_no_click_after_the_upload(site, visit, reference):
     for name in ("Telco-Customer-Churn.csv", "titanic_train.csv", "penguins.csv"):
         user.upload(reference / "real" / name)
         assert user.lead == compare(reference / "real" / name).summary.verdict.text
-        assert user.page.get_by_test_id("stVegaLiteChart").count() == 10
+        assert user.page.get_by_test_id("stVegaLiteChart").count() == 5
 
 
 @pytest.mark.parametrize("page", ["diagnostics", "perceptron"])

@@ -176,7 +176,8 @@ def test_qda_shrinks_all_the_way_to_lda_and_reports_forced_shrinkage():
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "levels"), [(300, 3, 4), (6000, 2, 30), (6000, 3, 100), (6000, 12, 5), (6000, 30, 2), (900, 50, 10**6)]
+    ("rows", "columns", "levels"),
+    [(300, 3, 4), (6000, 2, 30), (6000, 3, 100), (6000, 12, 5), (6000, 30, 2), (900, 50, 10**6)],
 )
 def test_neighbours_are_exact_and_ties_go_to_the_earlier_row(rows, columns, levels):
     random = np.random.default_rng(rows)

@@ -87,6 +87,14 @@ def test_a_notice_is_reversed_in_one_click():
     assert "5 columns of 5" in words(app)
 
 
+def test_labels_that_look_like_streamlits_own_names_are_not_renumbered():
+    app = open_page(
+        "diagnostics", uploaded(csv(customers().replace({"stays": "view_7", "leaves": "view_3"})))
+    )
+    shown = charts(app)[-1]["layer"][0]["encoding"]["x"]["scale"]["domain"]
+    assert [label.replace("\u2060", "") for label in shown] == ["view_3", "view_7"]
+
+
 def test_the_sweep_knows_every_section():
     for page, sections in SECTIONS.items():
         assert len(open_page(page, SESSIONS["iris"]()).tabs) == len(sections)

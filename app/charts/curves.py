@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from clflab.core.arrays import spaced
 from clflab.core.evaluation.thresholds import Outcome
 
 from .colours import GREY, SERIES, Palette, palette
 from .spec import DASHES, Spec, chart, colour, layer, number, same, tips
 
 UNIT = [0, 1]
+HOVER_POINTS = 120  # unseen marks that carry tooltips, and cost the browser more than the lines do
 
 
 def lines(
@@ -37,14 +39,15 @@ def lines(
     if shade["legend"]:
         shade["legend"] |= {"symbolType": "stroke", "symbolStrokeWidth": 2.5, "symbolSize": 260}
     hover = tips(series="Series", **{x["field"]: "Across#", y["field"]: "Up#"})
-    line = layer([], "line", {"clip": True}, x=x, y=y, color=shade, strokeDash=dash)
+    line = layer(table, "line", {"clip": True}, x=x, y=y, color=shade, strokeDash=dash)
     points = layer(
-        table, "circle", {"clip": True, "size": 28 if dots else 120, "opacity": int(dots)},
+        table if dots else table.iloc[spaced(len(table), HOVER_POINTS)],
+        "circle", {"clip": True, "size": 28 if dots else 300, "opacity": int(dots)},
         x=x, y=y, fill=colour("series", colours, legend=False), tooltip=hover,
     )  # fmt: skip
-    del line["data"]
-    both = {"data": points.pop("data"), "layer": [line, points]}
-    return chart(*under, both, *over, height=height, title=title, resolve={"legend": {"fill": "independent"}})
+    return chart(
+        *under, line, points, *over, height=height, title=title, resolve={"legend": {"fill": "independent"}}
+    )
 
 
 def steps_axis(field: str, title: str, last: float) -> Spec:

@@ -42,7 +42,7 @@ def picture(
     size = 90 if len(plane.points) < 30 else 22 if height < 300 else 40
     dots = layer(
         plane.points, "point", {"filled": True, "size": size, "opacity": 0.9, "clip": True}, x=x, y=y,
-        tooltip=tips(label="Class", line="Line", x="Across#", y="Up#"),
+        tooltip=tips(label="Class", line="Line"),
         **_classes(class_palette(plane.study), legend),
     )  # fmt: skip
     return chart(
@@ -56,18 +56,15 @@ def picture(
     )
 
 
-def _tint(table: pd.DataFrame, fill: Spec, opacity: float, meaning: str) -> Spec:
-    return layer(
-        table, "rect", {"opacity": opacity, "clip": True}, **ENDS, fill=fill, tooltip=tips(label=meaning)
-    )
-
-
 def with_doubts(study: Study) -> Palette:
     return class_palette(study) | {UNCLAIMED: "#777777", CONTESTED: "#FFDD00"}
 
 
 def regions(table: pd.DataFrame, colours: Palette) -> Spec:
-    tint = _tint(table, colour("label", colours, legend=False), 0.22, "Predicted")
+    fill = colour("label", colours, legend=False)
+    tint = layer(
+        table, "rect", {"opacity": 0.22, "clip": True}, **ENDS, fill=fill, tooltip={"field": "label"}
+    )
     if UNCLAIMED in colours:
         test = f"datum.label == '{UNCLAIMED}' || datum.label == '{CONTESTED}'"
         tint["encoding"]["opacity"] = {"condition": {"test": test, "value": 0.6}, "value": 0.22}

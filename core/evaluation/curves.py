@@ -23,6 +23,14 @@ def fitted_models(comparison: Comparison) -> list[str]:
     ]
 
 
+def contrasting_models(comparison: Comparison, count: int) -> list[str]:
+    """The model to look at first, and the most flexible of the others."""
+    keys, contest = fitted_models(comparison), comparison.contest
+    return sorted(keys, key=lambda key: (key == comparison.summary.verdict.choice, contest.complexity(key)))[
+        ::-1
+    ][:count]
+
+
 def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
     """The ROC curve at FALSE_POSITIVE_RATES. Tied scores give a straight stretch."""
     hits, misses = np.sort(scores[positive]), np.sort(scores[~positive])

@@ -1,5 +1,7 @@
 """A comparison's results as plain data. It holds no row of the table, so it is what gets shared."""
 
+from math import nan
+
 import pandas as pd
 from msgspec import Struct
 
@@ -64,20 +66,26 @@ class Summary(Struct, frozen=True):
     leak: Leak | None = None
 
 
+def _numbers(model: ModelSummary, metric: str) -> dict[str, float | None]:
+    low, high = model.intervals.get(metric, (None, None))
+    return model.scores | {"low": low, "high": high}
+
+
 def leaderboard(summary: Summary) -> pd.DataFrame:
     rows = {
         key: {
             "model": model.name,
-            **model.scores,
-            **dict(zip(("low", "high"), model.intervals.get(summary.metric, (None, None)), strict=True)),
-            "seconds": model.seconds,
+            **{
+                name: nan if value is None else value
+                for name, value in _numbers(model, summary.metric).items()
+            },
+            "seconds": float(model.seconds),
             "status": model.status,
             "note": model.reason or model.note,
         }
         for key, model in summary.models.items()
     }
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("key")
-    table = table.astype(dict.fromkeys([*summary.baseline, "low", "high", "seconds"], float))
     if any(notice.code == "imbalance" for notice in summary.notices):
         table.insert(2, "baseline_accuracy", summary.baseline["accuracy"])
     return table

@@ -42,14 +42,14 @@ class Contest:
             if not result.failure and not np.isnan(self.score(key))
         ]
         return sorted(
-            keys, key=lambda key: (-METRICS[self.metric].sign * self.score(key), self._complexity(key))
+            keys, key=lambda key: (-METRICS[self.metric].sign * self.score(key), self.complexity(key))
         )
 
     @property
     def contenders(self) -> list[str]:
         return [key for key in self.ranked if self.entries[key].id != "baseline"]
 
-    def _complexity(self, key: str) -> tuple[int, int]:
+    def complexity(self, key: str) -> tuple[int, int]:
         entry = self.entries[key]
         rank = list(MODELS).index("qda" if entry.params.get("degree", 1) > 1 else entry.id)
         return rank, len(entry.params)
@@ -100,14 +100,14 @@ class Contest:
             ]
             return Verdict(False, best, tied, "baseline", " ".join(sentences))
 
-        simplest = min(winners, key=self._complexity)
+        simplest = min(winners, key=self.complexity)
         sentences.append(f"The columns do predict the class, and the top model is {top}.")
         use = self.names[simplest]
         if tied:
-            rivals = listed((self.names[key] for key in sorted(tied, key=self._complexity)), 4)
+            rivals = listed((self.names[key] for key in sorted(tied, key=self.complexity)), 4)
             why = (
                 "of them all"
-                if simplest == min([best, *tied], key=self._complexity)
+                if simplest == min([best, *tied], key=self.complexity)
                 else "that beats the baseline"
             )
             sentences.append(f"{rivals} cannot be told from it; use {use}, the simplest {why}.")

@@ -19,7 +19,7 @@ from ..models.training import TrainingSet
 from .study import Study, error_rate, make_study, subsample
 
 GRID = 90
-DRAWN_POINTS = 250
+DRAWN_POINTS = 200
 MOST_ROWS = 3_000
 
 
@@ -67,21 +67,18 @@ class Plane:
         )
 
     def regions(self, chosen: Ints, labels: list[str]) -> pd.DataFrame:
-        """A choice for each grid cell, as one rectangle for each run along a row."""
+        """A choice for each grid cell, as rectangles: runs along a row, joined with equal runs above them."""
         starts = np.flatnonzero((np.arange(GRID**2) % GRID == 0) | (np.diff(chosen, prepend=-1) != 0))
-        lengths = np.diff(starts, append=GRID**2)
+        row, column = np.divmod(starts, GRID)
+        runs = np.array([row, column, np.diff(starts, append=GRID**2), chosen[starts]])
+        runs = runs[:, np.lexsort(runs)]
+        firsts = np.flatnonzero(np.r_[True, (np.diff(runs).T != [1, 0, 0, 0]).any(axis=1)])
+        (row, column, columns, choice), rows = runs[:, firsts], np.diff(firsts, append=len(starts))
         low, high = self.shown(self.window)
-        (width, height), (row, column) = (high - low) / GRID, np.divmod(starts, GRID)
+        width, height = (high - low) / GRID
         x, y = low[0] + column * width, low[1] + row * height
-        return pd.DataFrame(
-            {
-                "x": x,
-                "x2": x + lengths * width,
-                "y": y,
-                "y2": y + height,
-                "label": np.take(labels, chosen[starts]),
-            }
-        )
+        corners = {"x": x, "x2": x + columns * width, "y": y, "y2": y + rows * height}
+        return pd.DataFrame(corners | {"label": np.take(labels, choice)})
 
     def decisions(self, rule: Rule) -> pd.DataFrame:
         return self.regions(decide(rule.scores(self.grid)), self.study.classes)
