@@ -5,7 +5,6 @@ from html import escape
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
-import msgspec
 import pandas as pd
 
 from clflab.core.evaluation.board import MEANINGS, readable_leaderboard
@@ -20,9 +19,10 @@ from .charts.colours import model_palette
 from .charts.spec import Spec
 
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 74rem; margin: 2rem auto; padding: 0 1rem }
 html { color: #1a1a1a; background: #fff }
 .verdict { background: #e8f1f8; padding: 1rem; border-radius: .5rem; font-size: 1.1rem }
+li { overflow-wrap: anywhere }
 .note { color: #555; font-size: .9rem }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; font-size: .85rem }
@@ -30,6 +30,12 @@ th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd; text-align: left 
 tbody th, tbody td { white-space: nowrap }
 svg { max-width: 100%; height: auto }
 """
+SWITCHES = {
+    "scale": "Standardised",
+    "balanced": "classes weighted",
+    "tune": "tuned",
+    "calibrate": "calibrated",
+}
 PACKAGES = ("clflab", "numpy", "pandas", "scipy", "numba", "scikit-learn")
 
 
@@ -90,7 +96,11 @@ def _settings(comparison: Comparison) -> list[str]:
         f"Classes: {', '.join(f'{label} ({count:,})' for label, count in data.classes.items())}",
         f"Columns used: {', '.join(data.features)}",
         f"Columns left out: {', '.join(f'{name} ({why})' for name, why in data.excluded.items()) or 'none'}",
-        f"Protocol: {msgspec.json.encode(experiment.protocol).decode()}",
+        f"Split: {comparison.summary.split}, with seed {experiment.protocol.seed}",
+        ", ".join(
+            f"{label}: {'yes' if getattr(experiment.protocol, name) else 'no'}"
+            for name, label in SWITCHES.items()
+        ),
         *(
             f"{comparison.names[key]}: {entry.params}"
             for key, entry in experiment.entries.items()

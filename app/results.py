@@ -6,6 +6,7 @@ import streamlit as st
 
 from clflab.core.evaluation.board import MEANINGS, readable_leaderboard
 from clflab.core.evaluation.summary import Summary
+from clflab.core.evaluation.verdict import FEW_ROWS
 from clflab.core.export.snapshot import Snapshot
 from clflab.core.models.registry import MODELS
 
@@ -16,7 +17,7 @@ from .text import escaped
 
 
 def verdict(summary: Summary) -> None:
-    trusted = summary.verdict.beats_baseline and not summary.leak
+    trusted = summary.verdict.beats_baseline and not summary.leak and summary.data.rows_used >= FEW_ROWS
     (st.success if trusted else st.warning)(escaped(summary.verdict.text))
     show.note(wording.task(summary))
 

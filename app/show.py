@@ -34,7 +34,9 @@ def note(sentence: str) -> None:
 
 def _unrenamed(spec: Spec) -> Spec:
     """Streamlit renumbers any string like `view_7` in a chart, even a label; an invisible joiner stops it."""
-    text, found = re.subn(rb'"(view|param)_', '"\\1\u2060_'.encode(), msgspec.json.encode(spec))
+    text, found = re.subn(
+        rb'"(view|param)_', '"\\1\u2060_'.encode(), msgspec.json.encode(spec, enc_hook=float)
+    )
     return msgspec.json.decode(text, type=Spec) if found else spec
 
 

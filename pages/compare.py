@@ -15,7 +15,7 @@ from clflab.core.evaluation.curves import contrasting_models, fitted_models, pai
 from clflab.core.evaluation.metrics import METRICS
 from clflab.core.lessons.plane import boundaries
 
-FIRST_PICTURES = 4  # most flat boundaries look alike, and each picture takes the browser a moment
+FIRST_PICTURES = 3  # most flat boundaries look alike, and each picture takes the browser a moment
 
 
 def render() -> None:
@@ -61,6 +61,7 @@ def _boundaries(comparison: Comparison) -> None:
         f"{plane.description} Shading is the predicted class. Each percentage is that picture's accuracy on "
         f"{plane.study.tested_on} rows, where always guessing the commonest class gets "
         f"{plane.study.test.shares.max():.0%}.",
+        most=3,
     )
 
 

@@ -71,7 +71,7 @@ def _steps(dataset: Dataset) -> None:
     )
     titles = {
         "step": "Update",
-        "line": "Wrong line",
+        "line": "Wrong row",
         "label": "Its class",
         "w1": "w₁",
         "w2": "w₂",
@@ -80,8 +80,8 @@ def _steps(dataset: Dataset) -> None:
     }
     show.table(found.table[list(titles)].rename(columns=titles), placeholder="")
     show.note(
-        "Each update adds ηyx to w and ηy to b. With Standardise on, x is in standard deviations from the "
-        "mean."
+        "Rows go by their line in the file. Each update adds ηyx to w and ηy to b. With Standardise on, x "
+        "is in standard deviations from the mean."
     )
 
 

@@ -63,7 +63,7 @@ def test_real_files_need_no_click_after_the_upload(site, visit, reference):
     for name in ("Telco-Customer-Churn.csv", "titanic_train.csv", "penguins.csv"):
         user.upload(reference / "real" / name)
         assert user.lead == compare(reference / "real" / name).summary.verdict.text
-        assert user.page.get_by_test_id("stVegaLiteChart").count() == 5
+        assert user.page.get_by_test_id("stVegaLiteChart").count() == 4
 
 
 @pytest.mark.parametrize("page", ["diagnostics", "perceptron"])
@@ -184,7 +184,7 @@ def test_the_books_updates_are_stepped_through_with_no_rerun(site, visit):
     for step in range(1, 8):
         chart.locator("input[type=range]").fill(str(step))
         captions.append(chart.get_by_text(f"Update {step}:").text_content())
-    assert [int(re.search(r"line (\d)", caption)[1]) for caption in captions] == [1, 3, 3, 3, 1, 3, 3]
+    assert [int(re.search(r"row (\d)", caption)[1]) for caption in captions] == [1, 3, 3, 3, 1, 3, 3]
     assert captions[-1].endswith("w = (1, 1), b = -3")
     chart.locator("input[type=checkbox]").check()
     chart.get_by_text("Update 1:").wait_for()

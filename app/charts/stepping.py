@@ -14,7 +14,7 @@ MILLISECONDS_PER_STEP = 800
 def stepper(plane: Plane, steps: pd.DataFrame) -> Spec:
     last = int(steps["step"].max())
     captions = [
-        ("Start" if not step else f"Update {step}: line {line} was wrong")
+        ("Start" if not step else f"Update {step}: row {line} was wrong")
         + f". w = ({w1:.4g}, {w2:.4g}), b = {b:.4g}"
         for step, line, w1, w2, b in steps[["step", "line", "w1", "w2", "b"]].itertuples(index=False)
     ]

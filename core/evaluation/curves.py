@@ -45,6 +45,11 @@ def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
     )
 
 
+def roc_points(rates: Floats) -> dict[str, Floats]:
+    """With both corners, which a vertical first or last stretch would leave out."""
+    return {"x": np.r_[0, FALSE_POSITIVE_RATES, 1], "y": np.r_[0, rates, 1]}
+
+
 def roc_curves(comparison: Comparison, of_class: int | None) -> pd.DataFrame:
     """Curves averaged over the folds, as the AUC is, for one class or (None) over all classes too."""
     y, folds = comparison.y, comparison.plan.assignments[0][comparison.tested]
@@ -63,7 +68,7 @@ def roc_curves(comparison: Comparison, of_class: int | None) -> pd.DataFrame:
                 if 0 < (labels == k).sum() < len(labels)
             ]
         if rates:
-            curve = {"x": np.r_[0, FALSE_POSITIVE_RATES], "y": np.r_[0, np.mean(rates, axis=0)]}
+            curve = roc_points(np.mean(rates, axis=0))
             tables.append(pd.DataFrame(curve).assign(series=comparison.names[key]))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["x", "y", "series"])
 

@@ -101,7 +101,8 @@ class Contest:
             return Verdict(False, best, tied, "baseline", " ".join(sentences))
 
         simplest = min(winners, key=self.complexity)
-        sentences.append(f"The columns do predict the class, and the top model is {top}.")
+        predict = "seem to predict" if self.errors.rows < FEW_ROWS else "do predict"
+        sentences.append(f"The columns {predict} the class, and the top model is {top}.")
         use = self.names[simplest]
         if tied:
             rivals = listed((self.names[key] for key in sorted(tied, key=self.complexity)), 4)

@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 
 from ..arrays import Floats
 from ..errors import InputError, quoted
-from ..evaluation.curves import FALSE_POSITIVE_RATES, true_positive_rates
+from ..evaluation.curves import roc_points, true_positive_rates
 from ..evaluation.fitting import stratified_sample
 from ..evaluation.metrics import METRICS, class_scores, measure
 from ..execution import run_all
@@ -42,9 +42,7 @@ def contest(study: Study, positive: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         scores[name] = measure(test.y, found, True, positive)
         if 0 < (test.y == positive).sum() < len(test):
             rates = true_positive_rates(class_scores(found, True, positive), test.y == positive)
-            curves.append(
-                pd.DataFrame({"series": name, "x": np.r_[0, FALSE_POSITIVE_RATES], "y": np.r_[0, rates]})
-            )
+            curves.append(pd.DataFrame(roc_points(rates)).assign(series=name))
     return pd.DataFrame(scores, index=list(METRICS)).T, pd.concat(curves) if curves else pd.DataFrame()
 
 
