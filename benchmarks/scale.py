@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
-from clflab.core import compare
 from clflab.core.data.dataset import build_dataset
 from clflab.core.data.reading import read_table
 from clflab.core.data.sources import describe_upload
 from clflab.core.estimators import KNNClassifier
 from clflab.core.experiment import Data
+from clflab.core.models.registry import DEFAULT_MODELS
 
 from .baseline import MODELS
 from .tables import synthetic
@@ -74,12 +74,17 @@ def growth(folder: Path, tiny: Path) -> None:
     found = []
     for rows in (100_000, 1_000_000):
         synthetic(rows, 40).to_csv(folder / "tall.csv", index=False)
-        models = [key for key in compare(tiny).results if key != "knn"]
-        runs = (python("-c", GROWTH, tiny, folder / "tall.csv", *models).split() for _ in range(3))
-        found.append(np.array(list(runs), float).min(axis=0))
+        models = [key for key in DEFAULT_MODELS if key != "knn"]
+        runs = [python("-c", GROWTH, tiny, folder / "tall.csv", *models).split() for _ in range(3)]
+        found.append(np.median(np.array(runs, float), axis=0))
     (seconds, memory), (longer, more) = found[1], found[1] / found[0]
     print(f"ten times the rows: {longer:.1f} times the time ({seconds:.1f} s), {more:.1f} times the memory")
-    print(f"peak memory above idle: {memory / (8 * 40 * rows):.1f} times the matrix")
+    everything = python("-c", GROWTH, tiny, folder / "tall.csv", *DEFAULT_MODELS).split()
+    without, with_knn = np.array([memory, float(everything[1])]) / (8 * 40 * rows)
+    print(
+        f"peak memory above idle: {without:.1f} times the matrix; with KNN {with_knn:.1f} "
+        f"({everything[0]:.4} s)"
+    )
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from .data.dataset import Dataset, build_dataset
 from .data.reading import Input, load
@@ -100,7 +101,10 @@ def compare(
 def _dataset(data: Data, files: dict[str, Any]) -> Dataset:
     table, test = source_table(data.source, data.reading, files), test_table(data, files)
     files.clear()  # a large file's bytes would otherwise stay in memory beside its numbers
-    return build_dataset(table, data, test)
+    dataset = build_dataset(table, data, test)
+    del table, test
+    pa.default_memory_pool().release_unused()
+    return dataset
 
 
 def _sequence(values: Sequence[str]) -> list[str]:

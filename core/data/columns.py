@@ -1,6 +1,7 @@
 """What each column holds: numbers, categories, dates, or nothing that a model should see."""
 
 import re
+import weakref
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,7 +41,7 @@ class Column:
     """One column, read as whatever it is asked to be."""
 
     def __init__(self, columns: "Columns", position: int) -> None:
-        self._columns = columns
+        self._columns: Columns = weakref.proxy(columns)  # a cycle would keep a large table in memory
         self.name = columns.table.names[position]
         self._cells = columns.table.cells[position]
 

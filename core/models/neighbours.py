@@ -28,7 +28,7 @@ class Neighbours(Rule):
 
     def scores(self, X: Matrix) -> Floats:
         index, classes = Index(self.rows), len(self.class_weights)
-        step = max(1, MOST_CELLS // 8 // max(X.width, self.k, classes))
+        step = max(1, MOST_CELLS // 30 // max(X.width, self.k, classes))
         votes = np.empty((classes, len(X)))
         for start in range(0, len(X), step):
             labels = self.labels[index.nearest(X[start : start + step].full(), self.k)]
