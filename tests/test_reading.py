@@ -142,6 +142,12 @@ def test_a_stray_word_or_infinity_is_a_missing_number():
     assert "stray_values" in codes(compare(csv(frame), models=["lda"]))
 
 
+def test_unseen_padding_makes_no_new_label():
+    frame = customers()
+    padded = frame["label"] + np.resize(["", "\0", "\u200b", "\xa0"], len(frame))
+    same(read(frame.assign(label=padded).to_parquet()), frame)
+
+
 def test_none_and_na_can_be_labels():
     frame = customers().replace({"stays": "None", "leaves": "NA"})
     assert list(compare(csv(frame), models=["lda"]).summary.data.classes) == ["NA", "None"]

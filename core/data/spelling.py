@@ -14,6 +14,7 @@ MISSING_NUMBER_MARKS = MISSING_MARKS | {
     "na", "n.a.", "n.a", "none", "nil", "missing", "unknown", "-", "–", "—", ".", "..", "...", "*",
     "nd", "n.d.", "k.a.", "无", "缺失",
 }  # fmt: skip
+_PADDING = " \0\u200b\ufeff"  # unseen characters that exports and pasting leave around a value
 _ANSWERS = frozenset(["y", "n", "t", "f", "m", "no", "ok", "si", "sí", "ja", "da", "up", "on"])
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.\d*)?")
@@ -21,7 +22,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.\d*)?")
 
 def tidy(text: str) -> str:
     """The text as it is shown: accents composed, spacing evened, and 1.0 written as 1."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = " ".join(unicodedata.normalize("NFC", text.strip(_PADDING)).split())
     return re.sub(r"\.0*$", "", text).lstrip("+") if _PLAIN_NUMBER.fullmatch(text) else text
 
 
