@@ -10,11 +10,11 @@ from clflab.core.experiment import MOST_MODELS, Entry, Experiment, model_keys
 from clflab.core.models.registry import MODELS
 
 from . import show, state
-from .widgets import bound, select, setting_field
+from .widgets import bound, drawer, select, setting_field
 
 
 def render(experiment: Experiment) -> None:
-    entries, names = experiment.entries, model_names(experiment)
+    entries = experiment.entries
     options = {key: kind.name for key, kind in MODELS.items()}
     options |= {
         key: f"{entry.kind.name} {key.rpartition('_')[2]}"
@@ -25,26 +25,28 @@ def render(experiment: Experiment) -> None:
         st.pills, "Models", "models", list(entries), partial(_keep, entries),
         options=list(options), format_func=options.__getitem__, selection_mode="multi",
     )  # fmt: skip
-    with st.expander("Model settings"):
-        adjustable = {key: names[key] for key, entry in entries.items() if entry.kind.settings} or names
-        key = st.session_state.get("adjusting")
-        key = key if key in adjustable else next(iter(adjustable))
-        select(
-            "Model to adjust", "adjusted", key, adjustable, partial(st.session_state.__setitem__, "adjusting")
+    drawer("Model settings", partial(_settings, experiment))
+
+
+def _settings(experiment: Experiment) -> None:
+    entries, names = experiment.entries, model_names(experiment)
+    adjustable = {key: names[key] for key, entry in entries.items() if entry.kind.settings} or names
+    key = st.session_state.get("adjusting")
+    key = key if key in adjustable else next(iter(adjustable))
+    select("Model to adjust", "adjusted", key, adjustable, partial(st.session_state.__setitem__, "adjusting"))
+    entry = entries[key]
+    show.note(f"{entry.kind.about[0].upper()}{entry.kind.about[1:]}.")
+    for name, setting in entry.kind.settings.items():
+        setting_field(
+            f"model {key} {name}",
+            setting,
+            entry.params.get(name, setting.default),
+            partial(_set, key, name),
         )
-        entry = entries[key]
-        show.note(f"{entry.kind.about[0].upper()}{entry.kind.about[1:]}.")
-        for name, setting in entry.kind.settings.items():
-            setting_field(
-                f"model {key} {name}",
-                setting,
-                entry.params.get(name, setting.default),
-                partial(_set, key, name),
-            )
-        st.button(
-            "Add this model again", on_click=_add_again, args=(entry,), icon=":material/add:",
-            disabled=len(entries) >= MOST_MODELS, help="To compare two settings of one model.",
-        )  # fmt: skip
+    st.button(
+        "Add this model again", on_click=_add_again, args=(entry,), icon=":material/add:",
+        disabled=len(entries) >= MOST_MODELS, help="To compare two settings of one model.",
+    )  # fmt: skip
 
 
 def _keep(entries: dict[str, Entry], keys: list[str]) -> None:

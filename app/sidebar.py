@@ -13,7 +13,7 @@ from clflab.core.experiment import Data, Generated, Points, Sample, Source, Uplo
 
 from . import model_form, scoring_form, show, state
 from .gallery import LESSONS
-from .widgets import select, setting_field, uploader
+from .widgets import drawer, select, setting_field, uploader
 
 
 def render(pages: Mapping[str, Any]) -> None:
@@ -35,11 +35,13 @@ def render(pages: Mapping[str, Any]) -> None:
             help="The class that you want to find. It starts as the rarest.",
         )  # fmt: skip
         model_form.render(experiment)
-        with st.expander("Scoring and splits"):
-            scoring_form.render(experiment, names, dataset)
-        with st.expander("Lessons"):
-            for name, lesson in LESSONS.items():
-                st.page_link(pages[lesson.page], label=lesson.title, query_params={"lesson": name})
+        drawer("Scoring and splits", partial(scoring_form.render, experiment, names, dataset))
+        drawer("Lessons", partial(_lessons, pages))
+
+
+def _lessons(pages: Mapping[str, Any]) -> None:
+    for name, lesson in LESSONS.items():
+        st.page_link(pages[lesson.page], label=lesson.title, query_params={"lesson": name})
 
 
 def _retarget(name: str) -> None:

@@ -155,6 +155,16 @@ def entry(label: str, name: str, low: float, high: float, default: float, **more
     return _viewed(st.number_input, label, name, amount(name, low, high, default), **more)
 
 
+def drawer(label: str, fill: Callable[[], None]) -> None:
+    """An expander that is filled only while open, since hidden widgets slow every page down."""
+    opened = st.session_state.setdefault("drawers", {})
+    key = _showing(f"drawer {label}", opened.get(label, False))
+    box = st.expander(label, key=key, on_change=lambda: opened.update({label: st.session_state[key]}))
+    if opened.get(label):
+        with box:
+            fill()
+
+
 def row() -> Any:
     """A line of controls that wraps on a narrow screen."""
     return st.container(horizontal=True, vertical_alignment="bottom")

@@ -51,7 +51,7 @@ PAGES = [
     "Multiclass",
 ]
 CONTROLS = ["Rates", "Counts", "Threshold", "ROC and confusion"]
-ROUNDS = 5
+ROUNDS = 9
 
 
 def in_turn(find: Callable[[str], Any], names: list[str]) -> dict[str, float]:

@@ -33,6 +33,7 @@ def render() -> None:
     widgets.sections(
         "discriminants",
         sides=("Side by side", _side_by_side),
+        scores=("Scores and ROC", _scores),
         assumptions=("Assumptions", _assumptions),
         feature=("One column", _one_column),
         coefficients=("Coefficients", _coefficients),
@@ -41,11 +42,12 @@ def render() -> None:
     )
 
 
+def _positive() -> int:
+    return state.dataset().class_number(state.session().experiment.protocol.positive)
+
+
 def _side_by_side() -> None:
-    study, positive = (
-        pickers.study(),
-        state.dataset().class_number(state.session().experiment.protocol.positive),
-    )
+    study, positive = pickers.study(), _positive()
     plane, colours, label = pickers.plane(study), class_palette(study), study.classes[positive]
     shading = widgets.buttons(
         "Shading", "shading", {"classes": "Predicted class", "posterior": "Probability of the positive class"}
@@ -72,11 +74,14 @@ def _side_by_side() -> None:
         narrowest=200,
     )
 
-    show.heading("On all columns")
+
+def _scores() -> None:
+    study, positive = pickers.study(), _positive()
+    label = study.classes[positive]
     table, roc = computed(gaussians.contest, study, positive)
     table = table[SCORES].rename(columns=lambda name: METRICS[name].name)
     show.table(table, dict.fromkeys(table.columns, "%.3f"), index=True)
-    show.note(f"One split, of {study.description}.")
+    show.note(f"All columns, on one split of {study.description}.")
     if len(roc):
         show.chart(
             curves.roc(roc, KINDS),

@@ -20,7 +20,15 @@ SECTIONS = {
     "training": ["curves", "race", "rates", "landscape", "penalty", "degree"],
     "perceptron": ["steps", "pocket", "lines", "dual", "kernels"],
     "bounds": ["losses", "chain", "rows", "dimension", "mistakes"],
-    "discriminants": ["sides", "assumptions", "feature", "coefficients", "flexibility", "scenarios"],
+    "discriminants": [
+        "sides",
+        "scores",
+        "assumptions",
+        "feature",
+        "coefficients",
+        "flexibility",
+        "scenarios",
+    ],
     "multiclass": ["regions", "votes", "problems", "masking"],
 }
 
@@ -35,6 +43,7 @@ def open_page(page, session=None, query=None, **view):
     if page != "compare":
         app.switch_page(f"pages/{page}.py")
     app.session_state["session"] = session = session or Session()
+    app.session_state["drawers"] = dict.fromkeys(["Model settings", "Scoring and splits", "Lessons"], True)
     session.view |= view
     app.query_params.update(query or {})
     return app.run()

@@ -105,6 +105,18 @@ def test_back_returns_to_the_last_page(site, visit):
         assert user.text.startswith(title)
 
 
+def test_a_setting_is_changed_in_the_sidebar_and_a_lesson_opened_from_it(site, visit):
+    user = visit(site.url)
+    for drawer in ("Scoring and splits", "Lessons"):
+        user.page.get_by_text(drawer, exact=True).click()
+        user.settle()
+    user.go("Diagnostics")
+    user.type("Folds", 4)
+    assert "4-fold" in user.text
+    user.click("When QDA beats LDA", "link")
+    assert user.lead.startswith("Expect QDA")
+
+
 def test_two_servers_on_one_postgresql_open_each_others_links(visit, postgres_url):
     with (
         server(CLFLAB_DATABASE_URL=postgres_url) as first,

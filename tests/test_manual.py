@@ -42,7 +42,9 @@ def test_links_between_pages_of_the_manual_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for path, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", page.read_text()):
             text = (page.parent / path if path else page).read_text(errors="ignore")
-            assert not anchor or anchor in [h.lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", text)]
+            assert not anchor or anchor in [
+                h.lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", text)
+            ]
 
 
 def test_a_wheel_and_a_git_url_install_and_work(manual, folder, browser):
@@ -50,7 +52,9 @@ def test_a_wheel_and_a_git_url_install_and_work(manual, folder, browser):
         subprocess.run(words, check=True, **options)
 
     source, uv = folder / "source", [sys.executable, "-m", "uv", "-q"]
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", ".venv", "build", "*.egg-info", "*cache*"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".git", ".venv", "build", "*.egg-info", "*cache*")
+    )
     git = "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test"
     run("sh", "-c", git, cwd=source)
     run(*uv, "build", "--python", sys.executable, "--wheel", "--out-dir", folder, source)
