@@ -46,7 +46,7 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "letters": partial(real, "letter-recognition.data", "column_1"),
     "levels": partial(synthetic, 20_000, 4, categories=5, levels=150),
 }
-# Shapes that nothing was tuned on.
+# Further shapes, which are not in the mean.
 OTHERS: dict[str, Callable[[], pd.DataFrame]] = {
     "narrow": partial(synthetic, 250_000, 6),
     "square": partial(synthetic, 3_000, 400),
