@@ -142,6 +142,25 @@ def test_a_stray_word_or_infinity_is_a_missing_number():
     assert "stray_values" in codes(compare(csv(frame), models=["lda"]))
 
 
+@pytest.mark.parametrize("written", ["{} kg", "{}°C", "'{}", '="{}"'])
+def test_a_shared_unit_or_a_spreadsheets_guard_leaves_a_number(written):
+    frame = customers()
+    same(read(csv(frame.assign(spend=frame["spend"].map(written.format)))), frame)
+
+
+def test_mixed_units_are_not_taken_for_one_scale():
+    frame = customers().assign(weight=np.resize(["5 kg", "300 g", "7 kg", "20 g"], 200))
+    assert set(read(csv(frame))["weight"]) == set(frame["weight"])
+
+
+def test_an_answer_and_its_initial_are_one_label_also_in_a_test_file():
+    frame = customers().replace({"stays": "yes", "leaves": "no"})
+    typed = frame.assign(label=frame["label"].mask(frame.index % 5 == 0, frame["label"].str[0].str.upper()))
+    same(read(csv(typed)), frame)
+    found, expected = (compare(frame[:120], test=table[120:], models=["lda"]) for table in (typed, frame))
+    assert scores(found) == scores(expected)
+
+
 def test_unseen_padding_makes_no_new_label():
     frame = customers()
     padded = frame["label"] + np.resize(["", "\0", "\u200b", "\xa0"], len(frame))

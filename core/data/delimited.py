@@ -87,7 +87,7 @@ def _as_utf8(data: bytes, chosen: str | None) -> tuple[str, bytes]:
     )
     if not encoding:
         raise InputError(
-            "This is not a table: it holds binary data or control characters; use a CSV, xlsx or Parquet "
+            "This is not a table: it holds compressed or other binary data; use a CSV, xlsx or Parquet "
             "file, or set the encoding if it is text."
         )
     try:

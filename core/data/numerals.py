@@ -15,12 +15,14 @@ from .table import Text
 LARGEST = 1e150  # past this, squares overflow, so a value is treated like an infinity
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|kr\.?|zł|Kč|元|円)"
 _REWRITES = [
+    (r"""^'([^']*)$|^="(.*)"$""", r"\1\2"),  # how spreadsheets are told to keep a number as text
     (r"[−–]", "-"),
     (rf"^([-+(]?)\s*{_CURRENCY}\s*", r"\1"),
     (rf"\s*(?:{_CURRENCY}|%)([-)]?)$", r"\1"),
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
     (r"^\+", ""),
 ]
+_WITH_UNIT = r"^(?P<number>[-+]?[\d.,]*\d) ?(?P<unit>[\pL°][\pL/²³]{0,9})$"
 _GROUPED_BY_SPACES = r"^-?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d*)?$"
 
 
@@ -59,7 +61,7 @@ class Numerals:
             pc.match_substring_regex(text, r"[^\d.,eE-]|.-$"), pc.match_substring_regex(text, r"\pN")
         )
         if pc.any(odd).as_py():
-            text = pc.replace_with_mask(text, odd, _rewritten(text.filter(odd)))
+            text = _without_unit(pc.replace_with_mask(text, odd, _rewritten(text.filter(odd))))
         with_point, with_comma, separated = (
             _mask(pc.match_substring_regex(text, pattern)) for pattern in (_WITH_POINT, _WITH_COMMA, "[.,]")
         )
@@ -86,6 +88,15 @@ class Numerals:
             )
             values[chosen] = digits.cast(pa.float64()).to_numpy()
         return values
+
+
+def _without_unit(text: Text) -> Text:
+    """Only if most values carry one and the same, since 5 kg and 300 g cannot be compared as they stand."""
+    parts = pc.extract_regex(text, _WITH_UNIT)
+    units = pc.struct_field(parts, "unit").drop_null()
+    if 2 * len(units) <= len(text) or pc.count_distinct(pc.utf8_lower(units)).as_py() > 1:
+        return text
+    return pc.coalesce(pc.struct_field(parts, "number"), text)
 
 
 def _rewritten(text: Text) -> Text:

@@ -64,6 +64,10 @@ def _from_bytes(data: bytes, reading: Reading, expected: Expected | None) -> Tab
         from .workbook import read_workbook
 
         return read_workbook(data, reading, expected)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            "This is an old (xls) or password-protected Office file; save it as plain xlsx or CSV."
+        )
     if data.startswith(b"PAR1"):
         return _from_parquet(data, reading)
     if (

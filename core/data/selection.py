@@ -87,7 +87,7 @@ def choose_features(
         [columns[name] for name in numbers if name not in dates]
     )
     if merged := [name for name, found in categories.items() if found.merged]:
-        text = f"Merged spellings that differ only in case or spacing in {listed(map(quoted, merged))}."
+        text = f"Merged different spellings of the same value in {listed(map(quoted, merged))}."
         notices.append(Notice("merged_labels", text, tuple(merged)))
     return features, excluded, notices
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 BLANK = ""
 # Marks that mean nothing else. `NA`, `None` and `unknown` may be real labels, so they are not here.
@@ -17,6 +17,7 @@ MISSING_NUMBER_MARKS = MISSING_MARKS | {
 _PADDING = " \0\u200b\ufeff"  # unseen characters that exports and pasting leave around a value
 _ANSWERS = frozenset(["y", "n", "t", "f", "m", "no", "ok", "si", "sí", "ja", "da", "up", "on"])
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
+_INITIALS = ({"y": "yes", "n": "no"}, {"t": "true", "f": "false"})
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.\d*)?")
 
 
@@ -30,6 +31,13 @@ def label_key(text: str) -> str:
     """Equal for spellings that differ only in case, spacing, width or a closing full stop."""
     key = "".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
     return key[:-1] if key.endswith(".") and key.strip(".") else key
+
+
+def _key_among(labels: Iterable[str]) -> Callable[[str], str]:
+    """Where a column holds nothing but answers, `Y` is `yes` and `F` is `false`."""
+    keys = {label_key(text) for text in labels} - {BLANK}
+    words = next((pair for pair in _INITIALS if keys <= {*pair, *pair.values()}), {})
+    return lambda text: words.get(key := label_key(text), key)
 
 
 def name_key(name: str) -> str:
@@ -48,9 +56,10 @@ def canonical(spellings: Sequence[str], counts: Sequence[int], merge: bool = Tru
     for text, count in zip(shown, counts, strict=True):
         totals[text] = totals.get(text, 0) + count
     missing = _missing(totals)
+    key_of = _key_among(totals.keys() - missing)
     variants: dict[str, list[str]] = {}
     for text in sorted(totals.keys() - missing, key=lambda text: (-totals[text], text)):
-        variants.setdefault(label_key(text) if merge else text, []).append(text)
+        variants.setdefault(key_of(text) if merge else text, []).append(text)
 
     # In a column of one- or two-letter codes, `a` and `A` differ, unless one is a rare slip.
     codes = all(len(key) <= 2 for key in variants) and not variants.keys() <= _ANSWERS
@@ -80,12 +89,13 @@ def _missing(totals: dict[str, int]) -> set[str]:
 def match(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
     """Where each label is among `known`, allowing for spelling if that leaves no doubt."""
     exact = {text: position for position, text in enumerate(known)}
+    key_of = _key_among(known)
     loose: dict[str, int | None] = {}
     for position, text in enumerate(known):
-        loose[label_key(text)] = None if label_key(text) in loose else position
+        loose[key_of(text)] = None if key_of(text) in loose else position
 
     def place(text: str) -> int | None:
-        found = exact.get(text, loose.get(label_key(text)))
+        found = exact.get(text, loose.get(key_of(text)))
         return exact.get(BLANK) if found is None and text.lower() in MISSING_MARKS | {"na"} else found
 
     return [place(text) for text in labels]
