@@ -14,6 +14,7 @@ from tables import gaussians
 from clflab.core import InputError
 from clflab.core import estimators as ours
 from clflab.core.matrix import Matrix
+from clflab.core.models.candidates import weighted_errors
 from clflab.core.models.objective import CrossEntropy
 from clflab.core.models.registry import MODELS
 from clflab.core.models.rules import probabilities
@@ -295,3 +296,15 @@ def test_one_hot_codes_give_the_same_fit_as_spelled_out_columns(name, classes):
     ]
     centred = [scores - scores.mean(axis=0) * (classes > 2) for scores in fitted]
     assert_allclose(*centred, atol=0.02 if name == "svm" else 1e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 9])
+def test_the_pocket_counts_each_candidates_errors_as_scoring_it_afresh_would(classes):
+    X, y = gaussians(120, classes=classes)
+    X = X.round()  # so that scores tie
+    path = ours.PerceptronClassifier(trace=True).fit(X, y).trace_.weights
+    path = np.concatenate([path, path[-1:]])
+    scores = path @ np.c_[X, np.ones(len(X))].T
+    scores = np.concatenate([-scores, scores], axis=1) if classes == 2 else scores
+    expected = ((scores >= scores[:, y, np.arange(len(y))][:, None]).sum(axis=1) > 1).sum(axis=1)
+    assert_array_equal(weighted_errors(TrainingSet(Matrix.of(X), y, classes), path), expected)

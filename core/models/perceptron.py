@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, blocks
-from ..execution import checkpoint
 from ..limits import enforce
 from ..matrix import Matrix
 from ..settings import setting
 from .base import LinearModel, Model
+from .candidates import weighted_errors
 from .fit import TRACE_STEPS, Fit
 from .kernels import KernelSum, default_gamma, similarity
 from .least_squares import least_squares
@@ -99,25 +98,6 @@ class Pocket(_Primal):
         return Fit(
             Linear(path.weights[kept[-1]].copy()), details=details, trace=trace if self.trace else None
         )
-
-
-def weighted_errors(train: TrainingSet, candidates: Floats) -> Floats:
-    """Training errors of each of `candidates` (m, outputs, d + 1). A score of exactly 0 is an error."""
-    count, outputs, size = candidates.shape
-    stacked = np.ascontiguousarray(candidates.transpose(1, 0, 2)).reshape(-1, size)
-    errors = np.zeros(count)
-    for k, members in enumerate(train.members):
-        for rows in blocks(len(members), len(stacked)):
-            checkpoint()
-            scores = train.X[members[rows]].scores(stacked).reshape(outputs, count, -1)
-            if outputs == 1:
-                wrong = scores[0] <= 0 if k else scores[0] >= 0
-            else:
-                own = scores[k].copy()
-                scores[k] = -np.inf
-                wrong = own <= scores.max(axis=0)
-            errors += train.class_weights[k] * np.count_nonzero(wrong, axis=1)
-    return errors
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
