@@ -11,7 +11,7 @@ from .training import TrainingSet
 def weighted_errors(train: TrainingSet, candidates: Floats) -> Floats:
     """For each of `candidates` (m, outputs, d + 1). A tie with another class is an error."""
     # An update moves at most two classes' weights, so only those are scored again.
-    moved = np.diff(candidates, axis=0, prepend=np.nan).any(axis=2)
+    moved = np.asarray(np.diff(candidates, axis=0, prepend=np.nan).any(axis=2))
     moved[~moved.any(axis=1), 0] = True
     steps, classes = map(np.ascontiguousarray, np.nonzero(moved))
     weights, errors = candidates[moved], np.zeros(len(candidates))
