@@ -1,6 +1,6 @@
 """Widgets that show a value kept elsewhere, so that pages, links and reloads cannot disagree with them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import streamlit as st
@@ -25,22 +25,23 @@ def bound(
     **options: Any,
 ) -> Any:
     """Draw `widget` showing `value`; an edit goes to `save` before the next run."""
-    own = _showing(key, value)
+    own = _showing(key, value, list(map(options.get("format_func", str), options.get("options", ()))))
     return widget(label, key=own, on_change=lambda: save(st.session_state[own]), **options)
 
 
-def _showing(name: str, value: Any) -> str:
+def _showing(name: str, value: Any, labels: Sequence[str] = ()) -> str:
     """The key of a widget that holds `value`.
 
-    A value that changed elsewhere gets a new widget. The browser may still send the old one's, and
-    Streamlit would take that for an edit.
+    If the value or the options' labels changed elsewhere, it is a new widget. The browser may still send
+    what the old one showed, and Streamlit would take that for an edit.
     """
     versions = st.session_state.setdefault("versions", {})
-    key = f"{name} {versions.get(name, 0)}"
-    if key in st.session_state and st.session_state[key] == value:
+    version, offered = versions.get(name, (0, ()))
+    key = f"{name} {version}"
+    if key in st.session_state and st.session_state[key] == value and offered == labels:
         return key
-    versions[name] = versions.get(name, 0) + 1
-    st.session_state[key := f"{name} {versions[name]}"] = value
+    versions[name] = version + 1, labels
+    st.session_state[key := f"{name} {version + 1}"] = value
     return key
 
 

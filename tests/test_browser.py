@@ -173,6 +173,7 @@ def test_a_bad_upload_keeps_the_last_and_can_be_repaired(site, visit):
     assert "only one column" in user.lead
     assert "200 rows of table.csv" in user.text
     user.page.get_by_text("Change how that file is read").click()
+    user.settle()
     user.choose("Delimiter", "colon")
     assert "200 rows of colons.txt" in user.text
 
