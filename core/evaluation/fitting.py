@@ -127,4 +127,5 @@ def stratified_sample(y: Ints, most: int, seed: int) -> Ints:
     picks = np.arange(most) * len(y) // most
     counts = np.bincount(y)
     unpicked = np.setdiff1d(np.flatnonzero(counts), y[order[picks]])
-    return np.sort(order[np.concatenate([picks, (np.cumsum(counts) - 1)[unpicked]])])
+    rows: Ints = order[np.concatenate([picks, (np.cumsum(counts) - 1)[unpicked]])]
+    return np.sort(rows)

@@ -63,7 +63,9 @@ def maps(plane: Plane, positive: int | None) -> dict[str, pd.DataFrame]:
 def _class_moments(values: Floats, study: Study) -> tuple[list[Floats], list[Floats], Floats]:
     groups = [values[rows] for rows in study.train.members]
     scatters = [(group - group.mean(axis=0)).T @ (group - group.mean(axis=0)) for group in groups]
-    own = [scatter / max(len(group) - 1, 1) for scatter, group in zip(scatters, groups, strict=True)]
+    own: list[Floats] = [
+        scatter / max(len(group) - 1, 1) for scatter, group in zip(scatters, groups, strict=True)
+    ]
     return (
         [group.mean(axis=0) for group in groups],
         own,

@@ -63,7 +63,7 @@ def landscape(plane: Plane, passes: int) -> Landscape:
         pieces = [
             (level, line)
             for level in np.quantile(values, np.linspace(0.08, 0.97, 12) ** 2)
-            for line in tracer.lines(level)
+            for line in tracer.lines(float(level))
         ]
         contours[name] = pd.concat(
             pd.DataFrame(np.asarray(line), columns=["x", "y"]).assign(level=level, piece=piece)

@@ -71,7 +71,7 @@ def two_classes(dataset: Dataset, positive: int, negative: int | None) -> Datase
 
 def make_study(dataset: Dataset, protocol: Protocol, hold_out: bool = True) -> Study:
     """The split keeps copies, groups and time order as the comparison does, or uses its test file."""
-    held_out = hold_out and len(dataset) >= FEWEST_ROWS_TO_SPLIT and dataset.counts.min() >= 2
+    held_out = hold_out and len(dataset) >= FEWEST_ROWS_TO_SPLIT and int(dataset.counts.min()) >= 2
     training: Ints = np.arange(dataset.training_rows)
     tested = training
     how = ""

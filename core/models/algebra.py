@@ -65,8 +65,8 @@ def solve_factored(factor: Floats, rights: Floats) -> None:
 
 def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
     """`factor` (n, rank) with factor·factorᵀ = matrix, and the independent rows in pivot order."""
-    tolerance = RANK_TOLERANCE * matrix.diagonal().max(initial=0)
-    lower, pivots, rank, _ = lapack.dpstrf(matrix, tol=tolerance, lower=1)
+    tolerance = RANK_TOLERANCE * float(matrix.diagonal().max(initial=0))
+    lower, pivots, rank, _ = lapack.dpstrf(np.asarray(matrix, np.float64), tol=tolerance, lower=1)
     factor = np.empty((len(matrix), rank))
     factor[pivots - 1] = np.tril(lower[:, :rank])
     return factor, pivots[:rank] - 1

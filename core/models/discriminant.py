@@ -173,7 +173,7 @@ class QDA(_Discriminant):
         for k, mean in enumerate(classes.means):
             checkpoint()
             lower, amount = self._factor(classes.covariance(k), classes.pooled, int(train.counts[k]), floor)
-            inverse = lapack.dtrtri(lower.T, lower=0)[0].T
+            inverse = lapack.dtrtri(np.asarray(lower.T, np.float64), lower=0)[0].T
             whiteners.append(classes.on_rows(np.column_stack([inverse, -inverse @ mean])))
             constants[k] -= np.log(lower.diagonal()).sum()
             amounts.append(amount)

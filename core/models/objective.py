@@ -110,6 +110,6 @@ def _systematic_sample(importance: Floats, size: int | None) -> tuple[Ints, Floa
     """Rows, and how many rows each stands for."""
     if size is None or size >= len(importance):
         return np.arange(len(importance)), np.ones(len(importance))
-    chance = np.minimum(importance * (size / max(importance.sum(), 1e-300)) + 1e-12, 1)
+    chance = np.minimum(importance * (size / max(float(importance.sum()), 1e-300)) + 1e-12, 1)
     rows = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 0.5), prepend=0))
     return rows, 1 / chance[rows]
