@@ -69,7 +69,7 @@ def test_calibration_and_thresholds_match_scikit_learn(result):
     leaves, chance = rows["actual"] == "leaves", rows["logistic_probability_leaves"]
     found = curves.calibration_curves(result, result.positive).query("series == 'Logistic regression'")
     np.testing.assert_allclose(
-        [found["y"], found["x"]], calibration.calibration_curve(leaves, chance, n_bins=10)
+        [found["y"], found["x"]], calibration.calibration_curve(leaves, chance, n_bins=10, strategy="uniform")
     )
     outcome = Sweep(result, "logistic").outcome(Goal("manual", 0.3, miss_cost=7))
     assert outcome.table.tolist() == metrics.confusion_matrix(leaves, chance > 0.3).tolist()
