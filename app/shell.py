@@ -29,17 +29,13 @@ _warm_up_once = cache(warm_up)
 def main() -> None:
     _warm_up_once()
     st.set_page_config("Classifier Lab", "🔬", layout="wide")
-    pages = {
-        name: st.Page(
-            import_module(f"clflab.pages.{name}").render,
-            title=title,
-            url_path=name,
-            default=name == "compare",
-        )
-        for name, title in PAGES.items()
-    }
+    renders = {name: import_module(f"clflab.pages.{name}").render for name in PAGES}
+    pages = {name: st.Page(renders[name], title=title, url_path=name) for name, title in PAGES.items()}
+    # The default page is served only at the root, so /compare needs an entry of its own.
+    pages["compare"] = st.Page(renders["compare"], title=PAGES["compare"], url_path="home", default=True)
+    alias = st.Page(renders["compare"], title=PAGES["compare"], url_path="compare", visibility="hidden")
     results_only = address.read()
-    page = st.navigation(list(pages.values()), position="hidden" if results_only else "top")
+    page = st.navigation([*pages.values(), alias], position="hidden" if results_only else "top")
     if results_only:
         results.shared(*results_only)
         return

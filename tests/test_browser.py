@@ -66,7 +66,7 @@ def test_real_files_need_no_click_after_the_upload(site, visit, reference):
         assert user.page.get_by_test_id("stVegaLiteChart").count() == 4
 
 
-@pytest.mark.parametrize("page", ["diagnostics", "perceptron"])
+@pytest.mark.parametrize("page", ["compare", "diagnostics", "perceptron"])
 def test_a_deep_link_works_on_a_cold_server(visit, page):
     with server() as cold:
         user = visit(f"{cold.url}/{page}")

@@ -56,9 +56,9 @@ def confusion(
     words = _text("share", ".0%", "datum.share > 0.35") if rates else _text("rows", ",", "datum.share > 0.35")
     words["size"]["value"] = 13 if len(classes) < 6 else 9
     labels = [] if many else [layer(cells, "text", x=x, y=y, tooltip=hover, **words)]
-    return chart(
-        boxes, *labels, height=int(np.clip(24 * len(classes), 120, max(300, 11 * len(classes)))), title=title
-    )
+    height = int(np.clip(24 * len(classes), 120, max(300, 11 * len(classes))))
+    # With many classes, empty cells are not drawn, and must not look darkest on a dark page.
+    return chart(boxes, *labels, height=height, title=title, view={"fill": "#FAFCFE"})
 
 
 def pairwise(table: pd.DataFrame) -> Spec:

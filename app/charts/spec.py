@@ -92,7 +92,7 @@ def names(field: str, title: str | None, order: list[str], **axis: Any) -> Spec:
 
 
 def colour(field: str, palette: Palette, legend: bool = True) -> Spec:
-    widest = min(max(map(len, palette), default=0), 34) * 7 + 30
+    widest = min(max(map(len, palette), default=0), 34) * 7 + 36
     key = {
         "title": None,
         "orient": "bottom",
