@@ -81,6 +81,9 @@ def main() -> None:
                 times[rows] |= in_turn(
                     lambda text, found=controls: found.filter(has_text=text).first, CONTROLS
                 )
+                visit.go("Compare")
+                visit.page.get_by_text("Draw all").click()
+                times[rows]["Compare, all drawn"] = in_turn(links(visit), ["Data", "Compare"])["Compare"]
                 visit.leave()
     table = pd.DataFrame(times)
     ratios = {
