@@ -83,7 +83,9 @@ def main() -> None:
                 )
                 visit.go("Compare")
                 visit.page.get_by_text("Draw all").click()
+                visit.settle()
                 times[rows]["Compare, all drawn"] = in_turn(links(visit), ["Data", "Compare"])["Compare"]
+                assert visit.page.get_by_test_id("stVegaLiteChart").count() == 10
                 visit.leave()
     table = pd.DataFrame(times)
     ratios = {
