@@ -13,7 +13,7 @@ from clflab.core.errors import listed
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.curves import contrasting_models, fitted_models, pairwise, validation_curve
 from clflab.core.evaluation.metrics import METRICS
-from clflab.core.lessons.plane import boundaries
+from clflab.core.lessons.plane import boundaries, thinned
 
 FIRST_PICTURES = 3  # most flat boundaries look alike, and each picture takes the browser a moment
 
@@ -40,6 +40,8 @@ def _boundaries(comparison: Comparison) -> None:
     plane, keys = pickers.plane(pickers.study()), fitted_models(comparison)
     if len(keys) > FIRST_PICTURES and not widgets.switch(f"Draw all {len(keys)} models", "all boundaries"):
         keys = contrasting_models(comparison, FIRST_PICTURES)
+    if len(keys) > FIRST_PICTURES:
+        plane = computed(thinned, plane)
     found = computed(
         boundaries,
         plane,

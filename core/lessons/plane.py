@@ -31,12 +31,18 @@ class Plane:
     titles: tuple[str, str]
     centre: Floats
     unit: Floats
-    description: str
+    fitted_on: str
     drawn: int
 
     @property
     def key(self) -> str:
         return self.study.key
+
+    @property
+    def description(self) -> str:
+        rows = len(self.study.train)
+        dots = f"{self.drawn} of the" if rows > self.drawn else "the"
+        return f"{self.fitted_on} Dots are {dots} {rows:,} training rows used."
 
     def shown(self, points: Floats) -> Floats:
         return points * self.unit + self.centre
@@ -133,15 +139,12 @@ def make_plane(study: Study, axes: tuple[str, str] | None, drawn: int = DRAWN_PO
         features=study.features.take(rows),
     )
     refitted = "Fitted on" if len(names) == 2 else "Refitted for this picture on only"
-    dots = f"{drawn} of the" if len(rows) > drawn else "the"
-    return Plane(
-        flat,
-        axes,
-        centre,
-        unit,
-        f"{refitted} {what}. Dots are {dots} {len(rows):,} training rows used.",
-        drawn,
-    )
+    return Plane(flat, axes, centre, unit, f"{refitted} {what}.", drawn)
+
+
+def thinned(plane: Plane) -> Plane:
+    """With half the dots, for a page of many pictures."""
+    return replace(plane, drawn=plane.drawn // 2)
 
 
 def generated_plane(name: str, params: dict[str, float]) -> Plane:
