@@ -91,10 +91,12 @@ class Numerals:
 
 
 def _without_unit(text: Text) -> Text:
-    """Only if most values carry one and the same, since 5 kg and 300 g cannot be compared as they stand."""
+    """Only if the numbers share one: neither 5 kg and 300 g nor 12k and 900 compare as they stand."""
     parts = pc.extract_regex(text, _WITH_UNIT)
     units = pc.struct_field(parts, "unit").drop_null()
     if 2 * len(units) <= len(text) or pc.count_distinct(pc.utf8_lower(units)).as_py() > 1:
+        return text
+    if pc.any(pc.match_substring_regex(text, r"^-?[\d.,]*[1-9][\d.,]*$")).as_py():  # a bare 0 needs no unit
         return text
     return pc.coalesce(pc.struct_field(parts, "number"), text)
 
