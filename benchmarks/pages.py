@@ -60,22 +60,18 @@ def in_turn(find: Callable[[str], Any], names: list[str]) -> dict[str, float]:
     return {name: median(times) for name, *times in zip(names, *rounds[1:], strict=True)}
 
 
-def links(visit: Visit) -> Callable[[str], Any]:
-    return lambda title: visit.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         (bare := Path(name) / "bare.py").write_text(BARE)
         with server([*STREAMLIT, str(bare)]) as site:
-            unit = median(in_turn(links(Visit(browser, site.url)), ["Page 2", "Page 1"]).values())
+            unit = median(in_turn(Visit(browser, site.url).link, ["Page 2", "Page 1"]).values())
         times = {}
         with server() as site:
             for rows in (1_000, 100_000):
                 synthetic(rows, 12, classes=3).to_csv(path := Path(name) / "table.csv", index=False)
                 visit = Visit(browser, site.url, width=1600)
                 visit.upload(path)
-                times[rows] = in_turn(links(visit), PAGES)
+                times[rows] = in_turn(visit.link, PAGES)
                 visit.go("Diagnostics")
                 controls = visit.page.get_by_test_id("stMain").locator("button, [role=tab]")
                 times[rows] |= in_turn(
@@ -84,7 +80,7 @@ def main() -> None:
                 visit.go("Compare")
                 visit.page.get_by_text("Draw all").click()
                 visit.settle()
-                times[rows]["Compare, all drawn"] = in_turn(links(visit), ["Data", "Compare"])["Compare"]
+                times[rows]["Compare, all drawn"] = in_turn(visit.link, ["Data", "Compare"])["Compare"]
                 assert visit.page.get_by_test_id("stVegaLiteChart").count() == 10
                 visit.leave()
     table = pd.DataFrame(times)

@@ -21,7 +21,7 @@ def postgres():
 
 
 @pytest.fixture
-def postgres_url(postgres, request):
+def postgres_url(postgres):
     """A new, empty database."""
     import sqlalchemy as sql
 

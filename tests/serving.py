@@ -112,8 +112,11 @@ class Visit:
         if settle:
             self.settle()
 
+    def link(self, title):
+        return self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
+
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        self.link(title).click()
         self.settle()
 
     def click(self, name, role="button"):

@@ -78,20 +78,18 @@ def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> 
 
 
 def _as_utf8(data: bytes, chosen: str | None) -> tuple[str, bytes]:
-    telling = SAMPLE_BYTES if data.isascii() else len(data)
-    encoding = (
-        chosen
-        or chardet.detect(data, max_bytes=telling, include_encodings=COMMON_ENCODINGS, prefer_superset=False)[
-            "encoding"
-        ]
-    )
+    plain = data.isascii()
+    encoding = chosen or chardet.detect(
+        data, max_bytes=SAMPLE_BYTES if plain else len(data),
+        include_encodings=COMMON_ENCODINGS, prefer_superset=False,
+    )["encoding"]  # fmt: skip
     if not encoding:
         raise InputError(
             "This is not a table: it holds compressed or other binary data; use a CSV, xlsx or Parquet "
             "file, or set the encoding if it is text."
         )
     try:
-        ready = encoding == "ascii" and data.isascii()
+        ready = encoding == "ascii" and plain
         return encoding, data if ready else data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
     except (ValueError, LookupError):
         raise InputError(
@@ -139,8 +137,8 @@ def _guess_delimiter(text: str) -> str:
         if name == "spaces":
             weight = 0.6  # words have spaces too
         elif name == "tab" and any(map(_SPACED_NUMBERS.fullmatch, rows[-1])):
-            weight = 0.5
-        elif name == ",":
+            weight = 0.5  # a field that is itself several numbers was split by the wrong character
+        elif name == ",":  # between spaces, commas may be decimal marks
             words = [word for cells in split["spaces"] for word in cells if "," in word]
             decimals = sum(bool(_DECIMAL_COMMA.fullmatch(word)) for word in words)
             weight = 0.5 if decimals > len(words) / 2 else 1

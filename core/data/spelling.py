@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 BLANK = ""
 # Marks that mean nothing else. `NA`, `None` and `unknown` may be real labels, so they are not here.
@@ -33,10 +33,13 @@ def label_key(text: str) -> str:
     return key[:-1] if key.endswith(".") and key.strip(".") else key
 
 
-def _key_among(labels: Iterable[str]) -> Callable[[str], str]:
+def _key_among(labels: Collection[str]) -> Callable[[str], str]:
     """Where a column holds nothing but answers, `Y` is `yes` and `F` is `false`."""
-    keys = {label_key(text) for text in labels} - {BLANK}
-    words = next((pair for pair in _INITIALS if keys <= {*pair, *pair.values()}), {})
+
+    def covers(words: dict[str, str]) -> bool:
+        return all(label_key(text) in {BLANK, *words, *words.values()} for text in labels)
+
+    words = next(filter(covers, _INITIALS), {})
     return lambda text: words.get(key := label_key(text), key)
 
 

@@ -25,10 +25,9 @@ def fitted_models(comparison: Comparison) -> list[str]:
 
 def contrasting_models(comparison: Comparison, count: int) -> list[str]:
     """The model to look at first, and the most flexible of the others."""
-    keys, contest = fitted_models(comparison), comparison.contest
-    return sorted(keys, key=lambda key: (key == comparison.summary.verdict.choice, contest.complexity(key)))[
-        ::-1
-    ][:count]
+    choice, complexity = comparison.summary.verdict.choice, comparison.contest.complexity
+    rising = sorted(fitted_models(comparison), key=lambda key: (key == choice, complexity(key)))
+    return rising[::-1][:count]
 
 
 def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:

@@ -66,19 +66,17 @@ class Summary(Struct, frozen=True):
     leak: Leak | None = None
 
 
-def _numbers(model: ModelSummary, metric: str) -> dict[str, float | None]:
+def _numbers(model: ModelSummary, metric: str) -> dict[str, float]:
     low, high = model.intervals.get(metric, (None, None))
-    return model.scores | {"low": low, "high": high}
+    numbers = model.scores | {"low": low, "high": high}
+    return {name: nan if value is None else value for name, value in numbers.items()}
 
 
 def leaderboard(summary: Summary) -> pd.DataFrame:
     rows = {
         key: {
             "model": model.name,
-            **{
-                name: nan if value is None else value
-                for name, value in _numbers(model, summary.metric).items()
-            },
+            **_numbers(model, summary.metric),
             "seconds": float(model.seconds),
             "status": model.status,
             "note": model.reason or model.note,
