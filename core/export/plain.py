@@ -7,7 +7,30 @@ import msgspec
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..models.rules import Rule
+from ..models.discriminant import Quadratic
+from ..models.kernels import KernelSum
+from ..models.multiclass import OneVsAll, OneVsOne
+from ..models.neighbours import Neighbours
+from ..models.rules import Chain, Linear, Polynomial, Rule, SomeClasses
+from ..models.training import RowProducts
+from ..models.yardsticks import IndependentGaussians, Trees
+
+# What a model file calls each rule. Users' files hold these names, so they stay when a class is renamed.
+RULES: dict[str, type[Rule]] = {
+    "Chain": Chain,
+    "IndependentGaussians": IndependentGaussians,
+    "KernelSum": KernelSum,
+    "Linear": Linear,
+    "Neighbours": Neighbours,
+    "OneVsAll": OneVsAll,
+    "OneVsOne": OneVsOne,
+    "Polynomial": Polynomial,
+    "Quadratic": Quadratic,
+    "RowProducts": RowProducts,
+    "SomeClasses": SomeClasses,
+    "Trees": Trees,
+}
+RULE_NAMES = {rule: name for name, rule in RULES.items()}
 
 
 def to_plain(value: Any) -> Any:
@@ -16,15 +39,9 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, list):
         return [to_plain(item) for item in value]
     if is_dataclass(value):
-        kind: dict[str, Any] = {"rule": type(value).__name__} if isinstance(value, Rule) else {}
+        kind: dict[str, Any] = {"rule": RULE_NAMES[type(value)]} if isinstance(value, Rule) else {}
         return kind | {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
     return value.item() if isinstance(value, np.generic) else msgspec.to_builtins(value)
-
-
-def _rule_types(base: type = Rule) -> dict[str, type]:
-    children: list[type] = base.__subclasses__()
-    found = {kind.__name__: kind for kind in children}
-    return found | {name: kind for child in found.values() for name, kind in _rule_types(child).items()}
 
 
 def from_plain(plain: Any, kind: Any) -> Any:
@@ -32,7 +49,7 @@ def from_plain(plain: Any, kind: Any) -> Any:
         return np.array(plain["values"], np.float64 if kind == Floats else np.int64).reshape(plain["shape"])
     if get_origin(kind) is list:
         return [from_plain(item, kind.__args__[0]) for item in plain]
-    kind = _rule_types()[plain["rule"]] if kind is Rule else kind
+    kind = RULES[plain["rule"]] if kind is Rule else kind
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
         return kind(
