@@ -7,9 +7,13 @@ import streamlit as st
 
 from clflab.core.errors import InputError
 
-from . import address, reading_form, results, sidebar, state, waiting
-from .text import escaped
-from .warm_up import warm_up
+from . import state
+from .components import reading_form, results
+from .components.markdown import escaped
+from .jobs import waiting
+from .jobs.warm_up import warm_up
+from .sharing import address
+from .sidebar import panel as sidebar
 
 PAGES = {
     "compare": "Compare",

@@ -13,9 +13,9 @@ from clflab.core.errors import InputError
 from clflab.core.evaluation.comparison import Comparison, run_experiment
 from clflab.core.experiment import Data, Experiment, Source, Split, Upload, fingerprint
 
-from . import waiting
-from .links import View
-from .work import QUEUE
+from .jobs import waiting
+from .jobs.queue import QUEUE
+from .sharing.links import View
 
 
 @dataclass

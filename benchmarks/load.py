@@ -14,11 +14,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from clflab.app.text import escaped
+from clflab.app.components.markdown import escaped
+from clflab.benchmarks.tables import synthetic
 from clflab.core import compare
 from tests.serving import server
-
-from .tables import synthetic
 
 VISITORS = 30
 PAGES = ["data", "diagnostics", "training", "discriminants", "export"]

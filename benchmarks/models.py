@@ -12,13 +12,12 @@ from scipy.stats import gmean
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
+from clflab.benchmarks import baseline
+from clflab.benchmarks.tables import OTHERS, TABLES
+from clflab.benchmarks.timing import timed
 from clflab.core import Comparison, compare
 from clflab.core.estimators import LogisticClassifier, SVMClassifier
 from clflab.core.execution import CORES
-
-from . import baseline
-from .tables import OTHERS, TABLES
-from .timing import timed
 
 SAME_OBJECTIVE = 1e-4
 ITERATIVE = {"logistic": LogisticClassifier, "svm": SVMClassifier}

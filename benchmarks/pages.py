@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from clflab.benchmarks.tables import synthetic
 from tests.serving import IDLE, STREAMLIT, Visit, chromium, server
-
-from .tables import synthetic
 
 BARE = """
 import altair as alt, numpy as np, pandas as pd, streamlit as st

@@ -9,16 +9,15 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
+from clflab.benchmarks.baseline import MODELS
+from clflab.benchmarks.tables import synthetic
+from clflab.benchmarks.timing import timed
 from clflab.core.data.dataset import build_dataset
-from clflab.core.data.reading import read_table
+from clflab.core.data.readers.reading import read_table
 from clflab.core.data.sources import describe_upload
 from clflab.core.estimators import KNNClassifier
 from clflab.core.experiment import Data
 from clflab.core.models.registry import DEFAULT_MODELS
-
-from .baseline import MODELS
-from .tables import synthetic
-from .timing import timed
 
 # Prints the seconds, and the peak memory above that of a warmed-up process.
 GROWTH = """
@@ -65,7 +64,7 @@ def reading(folder: Path) -> None:
 
 
 def start_up(tiny: Path) -> None:
-    ours, _ = timed(lambda: python("-m", "clflab.app.cli", "compare", tiny, "--models", *MODELS), 5)
+    ours, _ = timed(lambda: python("-m", "clflab.app.cli.main", "compare", tiny, "--models", *MODELS), 5)
     theirs, _ = timed(lambda: python("-m", "benchmarks.baseline", tiny), 5)
     print(f"whole process: {theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s)")
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clflab.core.data.dataset import build_dataset
-from clflab.core.data.reading import read_table
+from clflab.core.data.readers.reading import read_table
 from clflab.core.experiment import Data
 
 

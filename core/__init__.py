@@ -2,8 +2,8 @@
 
 from . import theory
 from .api import compare
-from .data.generators import generated_frame
-from .data.samples import sample_frame
+from .data.builtin.generators import generated_frame
+from .data.builtin.samples import sample_frame
 from .errors import InputError
 from .evaluation.comparison import Comparison
 from .export.model_file import SavedModel, load_model, refit

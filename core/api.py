@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from .data.dataset import Dataset, build_dataset
-from .data.reading import Input, load
+from .data.readers.reading import Input, load
 from .data.sources import describe_upload, source_table, test_table
-from .errors import InputError, listed, quoted
+from .errors import InputError
 from .evaluation.comparison import Comparison, run_experiment
 from .experiment import Data, Experiment, model_keys, validated
-from .models.registry import DEFAULT_MODELS, kind_of
+from .models.registry import DEFAULT_MODELS, model_info
 from .settings import checked
+from .text import listed, quoted
 
 
 def compare(
@@ -77,7 +78,7 @@ def compare(
             "group": group,
             "time": time,
         },
-        "models": _entries(_sequence(DEFAULT_MODELS if models is None else models), params or {}),
+        "models": _configs(_sequence(DEFAULT_MODELS if models is None else models), params or {}),
         "protocol": {
             "split": {
                 "kind": kind,
@@ -117,7 +118,7 @@ def _plain(value: object) -> object:
     raise InputError(f"{quoted(value)} cannot be a setting; use a number, a string or a list.")
 
 
-def _entries(ids: list[str], params: Mapping[str, Mapping[str, Any]]) -> list[dict[str, Any]]:
+def _configs(ids: list[str], params: Mapping[str, Mapping[str, Any]]) -> list[dict[str, Any]]:
     keys = model_keys(ids)
     if strays := [quoted(key) for key in params if key not in keys]:
         raise InputError(
@@ -126,6 +127,6 @@ def _entries(ids: list[str], params: Mapping[str, Mapping[str, Any]]) -> list[di
     if not all(isinstance(values, Mapping) for values in params.values()):
         raise InputError('Each model\'s settings must be a mapping, as in {"knn": {"k": 1}}.')
     return [
-        {"id": name, "params": checked(kind_of(name).settings, params.get(key, {}), key)}
+        {"id": name, "params": checked(model_info(name).settings, params.get(key, {}), key)}
         for name, key in zip(ids, keys, strict=True)
     ]

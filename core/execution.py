@@ -11,7 +11,8 @@ from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from .errors import InputError, quoted
+from .errors import InputError
+from .text import quoted
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")

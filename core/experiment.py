@@ -8,20 +8,29 @@ import msgspec
 from msgspec import Meta, Struct
 
 from .errors import InputError
-from .models.registry import DEFAULT_MODELS, Kind, kind_of
+from .models.base import Model
+from .models.registry import DEFAULT_MODELS, ModelInfo, model_info
 
 T = TypeVar("T")
 ColumnType = Literal["number", "category", "date", "use", "ignore"]  # use: as whatever it looks like
 Action = Literal["missing_target", "rare_class", "merged_labels", "duplicate_rows"]
 SplitKind = Literal["folds", "holdout", "group", "time"]
 Metric = Literal[
-    "accuracy", "balanced_accuracy", "precision", "recall", "f1", "mcc",
-    "roc_auc", "average_precision", "log_loss", "brier",
-]  # fmt: skip
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "mcc",
+    "roc_auc",
+    "average_precision",
+    "log_loss",
+    "brier",
+]
 Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
-MOST_MODELS = 20
-MOST_EDITED_POINTS = 400
+MAX_MODELS = 20
+MAX_EDITED_POINTS = 400
 
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,7 +51,7 @@ class Points(Frozen, frozen=True, tag="points"):
 
     rows: Annotated[
         tuple[tuple[Coordinate, Coordinate, Annotated[str, Meta(max_length=40)]], ...],
-        Meta(max_length=MOST_EDITED_POINTS),
+        Meta(max_length=MAX_EDITED_POINTS),
     ]
 
 
@@ -85,16 +94,19 @@ class Split(Frozen, frozen=True):
     holdout: Annotated[float, Meta(ge=0.05, le=0.9)] = 0.25
 
 
-class Entry(Frozen, frozen=True):
+class ModelConfig(Frozen, frozen=True):
     id: str
     params: dict[str, Any] = {}
 
     @property
-    def kind(self) -> Kind:
-        return kind_of(self.id)
+    def info(self) -> ModelInfo:
+        return model_info(self.id)
+
+    def build(self, seed: int = 0) -> Model:
+        return self.info.build(self.params, seed)
 
 
-class Protocol(Frozen, frozen=True):
+class EvaluationProtocol(Frozen, frozen=True):
     """How every model is trained and scored."""
 
     split: Split = Split()
@@ -109,18 +121,18 @@ class Protocol(Frozen, frozen=True):
 
 class Experiment(Frozen, frozen=True):
     data: Data = Data()
-    models: Annotated[tuple[Entry, ...], Meta(min_length=1, max_length=MOST_MODELS)] = tuple(
-        Entry(name) for name in DEFAULT_MODELS
+    models: Annotated[tuple[ModelConfig, ...], Meta(min_length=1, max_length=MAX_MODELS)] = tuple(
+        ModelConfig(name) for name in DEFAULT_MODELS
     )
-    protocol: Protocol = Protocol()
+    protocol: EvaluationProtocol = EvaluationProtocol()
 
     def __post_init__(self) -> None:
-        for entry in self.models:
-            entry.kind.build(entry.params)
+        for config in self.models:
+            config.build()
 
     @property
-    def entries(self) -> dict[str, Entry]:
-        return dict(zip(model_keys([entry.id for entry in self.models]), self.models, strict=True))
+    def configs(self) -> dict[str, ModelConfig]:
+        return dict(zip(model_keys([config.id for config in self.models]), self.models, strict=True))
 
 
 def model_keys(ids: list[str]) -> list[str]:

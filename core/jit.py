@@ -11,7 +11,7 @@ from numba.extending import get_cython_function_address, intrinsic
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F) -> F:
+def compiled(function: F) -> F:
     """Compile a serial loop that releases the GIL, so that threads supply the parallelism."""
     # numba's cache is keyed on this name, and an entry only loads under the module name that wrote it.
     function.__qualname__ = f"{function.__module__}.{function.__name__}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints
-from .jit import kernel
+from .jit import compiled
 
 GRAM_BLOCK = 256
 
@@ -73,7 +73,7 @@ class Matrix:
         return upper
 
 
-@kernel
+@compiled
 def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> float:
     score = 0.0
     for j in range(dense.shape[1]):
@@ -84,7 +84,7 @@ def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> fl
     return float(score + weights[k, -1])
 
 
-@kernel
+@compiled
 def add_row(dense: Floats, hot: Ints, row: int, multiple: float, weights: Floats, k: int) -> None:
     for j in range(dense.shape[1]):
         weights[k, j] += multiple * dense[row, j]
@@ -94,7 +94,7 @@ def add_row(dense: Floats, hot: Ints, row: int, multiple: float, weights: Floats
     weights[k, -1] += multiple
 
 
-@kernel
+@compiled
 def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: Floats) -> None:
     """Add to the upper triangle of `gram`. A negative weight takes its row out again."""
     p, last = dense.shape[1], len(gram) - 1
@@ -131,14 +131,14 @@ def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: 
             gram[j, p + i] += crossed[i, j]
 
 
-@kernel
+@compiled
 def _mirror(upper: Floats) -> None:
     for i in range(len(upper)):
         for j in range(i):
             upper[i, j] = upper[j, i]
 
 
-@kernel
+@compiled
 def _add_hot_scores(hot: Ints, weights: Floats, scores: Floats) -> None:
     for k in range(len(weights)):
         for row in range(len(hot)):
@@ -149,7 +149,7 @@ def _add_hot_scores(hot: Ints, weights: Floats, scores: Floats) -> None:
             scores[k, row] += score
 
 
-@kernel
+@compiled
 def _add_hot_sums(hot: Ints, multiples: Floats, sums: Floats) -> None:
     for k in range(len(multiples)):
         for row in range(len(hot)):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal
 
-from .errors import InputError, listed, quoted
+from .errors import InputError
+from .text import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from clflab.app import pickers, show, state, widgets
+from clflab.app import state
 from clflab.app.charts import curves, scores
 from clflab.app.charts.spec import guide, number
-from clflab.app.waiting import computed
-from clflab.core.experiment import Entry
+from clflab.app.components import show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import pickers
+from clflab.core.boundaries.study import Study
+from clflab.core.experiment import ModelConfig
 from clflab.core.lessons.bounds import (
     SHOWN_MARGIN,
     Guarantee,
@@ -19,7 +22,6 @@ from clflab.core.lessons.bounds import (
     rows_table,
 )
 from clflab.core.lessons.mistakes import mistakes_of, shrinking_margin
-from clflab.core.lessons.study import Study
 from clflab.core.models.registry import MODELS
 
 TALLEST = 4
@@ -30,19 +32,19 @@ def render() -> None:
     lead = st.container()
     study = pickers.study(pickers.binary())
     with widgets.row():
-        name, entry = pickers.model("Model", "bounded", [kind for kind in MODELS if kind != "baseline"])
-        delta = widgets.entry(
+        name, config = pickers.model("Model", "bounded", [kind for kind in MODELS if kind != "baseline"])
+        delta = widgets.number_field(
             "δ, the chance that a bound fails", "delta", 0.001, 0.5, 0.05, step=0.01, width=220
         )
-    found = computed(guarantee, study, entry)
-    compared = len({*(model.id for model in state.session().experiment.models), entry.id} - {"baseline"})
+    found = computed(guarantee, study, config)
+    compared = len({*(model.id for model in state.session().experiment.models), config.id} - {"baseline"})
     with lead:
         show.answer(found.sentence(name, delta, compared))
     widgets.sections(
         "bounds",
         losses=("Losses", partial(_losses, study, found)),
         chain=("The chain of bounds", partial(_chain, study, found, delta, compared)),
-        rows=("Sample size", partial(_rows, study, entry, found, delta, compared)),
+        rows=("Sample size", partial(_rows, study, config, found, delta, compared)),
         dimension=("VC dimension", partial(_dimension, study, delta)),
         mistakes=("Mistake bounds", partial(_mistakes, study)),
     )
@@ -75,14 +77,14 @@ def _chain(study: Study, found: Guarantee, delta: float, compared: int) -> None:
     )
 
 
-def _rows(study: Study, entry: Entry, found: Guarantee, delta: float, compared: int) -> None:
+def _rows(study: Study, config: ModelConfig, found: Guarantee, delta: float, compared: int) -> None:
     x, y = (
         number("x", "Training rows", "~s", type="log"),
         number("y", "Error, or a bound on it", domain=[0, 1.5]),
     )
     show.chart(
         curves.lines(
-            computed(by_sample_size, study, entry, delta),
+            computed(by_sample_size, study, config, delta),
             x,
             y,
             under=guide("y", 1, "vacuous above"),
@@ -91,7 +93,7 @@ def _rows(study: Study, entry: Entry, found: Guarantee, delta: float, compared: 
         "The errors are measured on subsets of the training rows. The bounds carry on past the rows at "
         "hand, as if training error stayed put.",
     )
-    epsilon = widgets.entry("ε, the gap to guarantee", "epsilon", 0.001, 0.9, 0.05, step=0.01)
+    epsilon = widgets.number_field("ε, the gap to guarantee", "epsilon", 0.001, 0.9, 0.05, step=0.01)
     show.table(rows_table(epsilon, delta, found.dvc, compared), {"Rows needed": "localized"})
 
 

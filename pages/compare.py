@@ -4,16 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from clflab.app import audit, pickers, results, show, state, widgets
+from clflab.app import state
 from clflab.app.charts import curves, grids, planes
 from clflab.app.charts.colours import class_palette, model_palette
 from clflab.app.charts.spec import number
-from clflab.app.waiting import computed
-from clflab.core.errors import listed
+from clflab.app.components import audit, results, show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import pickers
+from clflab.core.boundaries.plane import boundaries, thinned
+from clflab.core.diagnostics.tables import pairwise, validation_curve
 from clflab.core.evaluation.comparison import Comparison
-from clflab.core.evaluation.curves import contrasting_models, fitted_models, pairwise, validation_curve
 from clflab.core.evaluation.metrics import METRICS
-from clflab.core.lessons.plane import boundaries, thinned
+from clflab.core.text import listed
 
 FIRST_PICTURES = 3  # most flat boundaries look alike, and each picture takes the browser a moment
 
@@ -37,15 +39,15 @@ def render() -> None:
 
 
 def _boundaries(comparison: Comparison) -> None:
-    plane, keys = pickers.plane(pickers.study()), fitted_models(comparison)
+    plane, keys = pickers.plane(pickers.study()), comparison.fitted_models
     if len(keys) > FIRST_PICTURES and not widgets.switch(f"Draw all {len(keys)} models", "all boundaries"):
-        keys = contrasting_models(comparison, FIRST_PICTURES)
+        keys = comparison.contrasting_models(FIRST_PICTURES)
     if len(keys) > FIRST_PICTURES:
         plane = computed(thinned, plane)
     found = computed(
         boundaries,
         plane,
-        [comparison.tuned_entry(key) for key in keys],
+        [comparison.tuned_config(key) for key in keys],
         comparison.experiment.protocol.balanced,
     )
     colours, pictures = class_palette(plane.study), []
@@ -69,7 +71,7 @@ def _boundaries(comparison: Comparison) -> None:
 
 def _pairs(comparison: Comparison) -> None:
     name = METRICS[comparison.metric].name
-    negligible = widgets.entry(
+    negligible = widgets.number_field(
         f"Negligible difference in {name}", "negligible", 0.0, 1.0, 0.01, step=0.005, width=260
     )
     table = computed(pairwise, comparison, negligible)
@@ -84,7 +86,7 @@ def _pairs(comparison: Comparison) -> None:
 
 
 def _tuning(comparison: Comparison) -> None:
-    keys = [key for key in fitted_models(comparison) if comparison.results[key].chosen]
+    keys = [key for key in comparison.fitted_models if comparison.results[key].chosen]
     if not comparison.experiment.protocol.tune:
         show.note(
             "Tuning picks each model's main setting inside the training folds, so the scores stay honest."
@@ -99,9 +101,9 @@ def _tuning(comparison: Comparison) -> None:
             validation_curve(comparison, key).assign(series=comparison.names[key]),
             comparison.names[key],
         )
-        setting = comparison.experiment.entries[key].kind.tuned
+        setting = comparison.experiment.configs[key].info.tuned
         x = number("x", setting, type="log" if curve["x"].min() > 0 else "linear")
-        title = f"{name}: mostly {comparison.tuned_entry(key).params[setting]:g}"
+        title = f"{name}: mostly {comparison.tuned_config(key).params[setting]:g}"
         pictures.append(
             curves.lines(
                 curve,
@@ -118,7 +120,7 @@ def _tuning(comparison: Comparison) -> None:
         "Validation scores from inside the training folds. Each fold picks its own best value; no test row "
         "has a say.",
     )
-    if fixed := [comparison.names[key] for key in fitted_models(comparison) if key not in keys]:
+    if fixed := [comparison.names[key] for key in comparison.fitted_models if key not in keys]:
         show.note(f"Not tuned, as they have no main setting or you fixed it: {listed(fixed, 20)}.")
 
 

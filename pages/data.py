@@ -3,14 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from clflab.app import audit, point_editor, reading_form, show, state, widgets
+from clflab.app import state
 from clflab.app.charts import curves, scores
 from clflab.app.charts.colours import palette
 from clflab.app.charts.spec import number
-from clflab.app.waiting import computed
+from clflab.app.components import audit, reading_form, show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import point_editor
 from clflab.core.data.profile import PREVIEW_COLUMNS, column_overview, distribution, preview
-from clflab.core.errors import counted, quoted
 from clflab.core.experiment import Upload
+from clflab.core.text import counted, quoted
 
 TYPES = ["automatic", "number", "category", "date", "use", "ignore"]
 

@@ -6,25 +6,29 @@ from math import isnan
 import numpy as np
 import streamlit as st
 
-from clflab.app import cutoff, show, state, widgets, wording
+from clflab.app import state
 from clflab.app.charts import curves, grids, scores
 from clflab.app.charts.colours import model_palette
-from clflab.app.waiting import computed
-from clflab.core.errors import InputError, counted, listed, quoted
+from clflab.app.components import show, threshold_form, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.core.boundaries.study import REST
+from clflab.core.diagnostics.curves import calibration_curves, roc_curves
+from clflab.core.diagnostics.rows import cell_rows, disagreements
+from clflab.core.diagnostics.tables import class_table
+from clflab.core.diagnostics.thresholds import SEARCHED, Sweep
+from clflab.core.errors import InputError
 from clflab.core.evaluation.comparison import Comparison
-from clflab.core.evaluation.curves import calibration_curves, class_table, fitted_models, roc_curves
-from clflab.core.evaluation.importance import MOST_COLUMNS, permutation_importance
 from clflab.core.evaluation.metrics import METRICS
-from clflab.core.evaluation.rows import cell_rows, disagreements
-from clflab.core.evaluation.thresholds import SEARCHED, Sweep
-from clflab.core.lessons.study import REST
+from clflab.core.explain.importance import MAX_COLUMNS, permutation_importance
+from clflab.core.text import counted, listed, quoted
+from clflab.core.wording import results as wording
 
 
 def render() -> None:
     st.title("Where do the models go wrong?", anchor=False)
     comparison = state.comparison()
     show.note(wording.task(comparison.summary))
-    if not fitted_models(comparison):
+    if not comparison.fitted_models:
         raise InputError("No model besides the baseline has a result; add one in the sidebar.")
     widgets.sections(
         "diagnostics",
@@ -51,15 +55,15 @@ def _overview(comparison: Comparison) -> None:
 
     show.heading("Confusion matrices")
     rates = widgets.buttons("Show", "cells", {"counts": "Counts", "rates": "Rates"}) == "rates"
-    models = [summary.models[key] for key in fitted_models(comparison)]
+    models = [summary.models[key] for key in comparison.fitted_models]
     matrices = [grids.confusion(model.confusion, classes, model.name, rates) for model in models]
     show.charts(matrices, wording.CONFUSION, narrowest=230 if len(classes) < 6 else 330)
 
 
 def _threshold(comparison: Comparison) -> None:
-    key, classes = cutoff.model(comparison), comparison.dataset.classes
+    key, classes = threshold_form.model(comparison), comparison.dataset.classes
     positive, name = classes[comparison.positive], comparison.names[key]
-    found = cutoff.controls(comparison, key)
+    found = threshold_form.controls(comparison, key)
     (_, alarms), (misses, hits) = found.table.tolist()
     show.answer(
         f"At a threshold of {found.threshold:.3g}, {name} finds {hits:,} of the {hits + misses:,} "
@@ -99,7 +103,7 @@ def _threshold(comparison: Comparison) -> None:
 
 
 def _calibration(comparison: Comparison) -> None:
-    summary, keys = comparison.summary, fitted_models(comparison)
+    summary, keys = comparison.summary, comparison.fitted_models
     if len(table := computed(calibration_curves, comparison, comparison.positive)):
         show.chart(
             curves.calibration(table, model_palette(summary)),
@@ -120,7 +124,7 @@ def _calibration(comparison: Comparison) -> None:
 
 
 def _mistakes(comparison: Comparison) -> None:
-    key, classes = cutoff.model(comparison), comparison.dataset.classes
+    key, classes = threshold_form.model(comparison), comparison.dataset.classes
     counts = np.array(comparison.summary.models[key].confusion)
 
     def pick(cell: dict[str, int]) -> None:
@@ -143,8 +147,8 @@ def _mistakes(comparison: Comparison) -> None:
 
 def _disagreements(comparison: Comparison) -> None:
     with widgets.row():
-        first = cutoff.model(comparison)
-        others = {key: comparison.names[key] for key in fitted_models(comparison) if key != first}
+        first = threshold_form.model(comparison)
+        others = {key: comparison.names[key] for key in comparison.fitted_models if key != first}
         if not others:
             raise InputError("This needs two models; add another in the sidebar.")
         second = widgets.choice("Against", "rival", others)
@@ -152,8 +156,8 @@ def _disagreements(comparison: Comparison) -> None:
 
 
 def _importance(comparison: Comparison) -> None:
-    table = computed(permutation_importance, comparison, cutoff.model(comparison))
-    tried = f", among the {MOST_COLUMNS} most promising" * (len(comparison.dataset.columns) > MOST_COLUMNS)
+    table = computed(permutation_importance, comparison, threshold_form.model(comparison))
+    tried = f", among the {MAX_COLUMNS} most promising" * (len(comparison.dataset.columns) > MAX_COLUMNS)
     show.chart(
         scores.bars(table.head(25), f"{METRICS[comparison.metric].name} lost when shuffled"),
         f"Held-out rows. Each column is shuffled in turn, and the top {min(len(table), 25)} are "

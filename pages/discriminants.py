@@ -4,20 +4,24 @@ import numpy as np
 import streamlit as st
 from msgspec.structs import replace
 
-from clflab.app import pickers, scenario_lab, show, state, widgets, wording
+from clflab.app import state
 from clflab.app.charts import curves, planes
 from clflab.app.charts.colours import KINDS, SIDES, class_palette
 from clflab.app.charts.spec import guide, number
-from clflab.app.waiting import computed
-from clflab.core.errors import InputError, quoted
+from clflab.app.components import show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import pickers, scenario_lab
+from clflab.core.errors import InputError
 from clflab.core.evaluation.metrics import METRICS
-from clflab.core.experiment import Entry
+from clflab.core.experiment import ModelConfig
 from clflab.core.lessons import gaussians
 from clflab.core.lessons.assumptions import agreement, check_assumptions
 from clflab.core.lessons.coefficients import coefficients
 from clflab.core.lessons.flexibility import learning_curves, neighbour_curve, overtaking, setting_curve
+from clflab.core.text import quoted
+from clflab.core.wording import results as wording
 
-THREE = tuple(Entry(name) for name in ("lda", "qda", "logistic"))
+THREE = tuple(ModelConfig(name) for name in ("lda", "qda", "logistic"))
 SCORES = ["accuracy", "balanced_accuracy", "roc_auc", "log_loss"]
 
 
@@ -140,7 +144,7 @@ def _one_column() -> None:
 
 def _coefficients() -> None:
     dataset = pickers.binary()
-    l2 = widgets.entry("L2 penalty", "table l2", 0.0, 1e6, 0.0, step=1.0)
+    l2 = widgets.number_field("L2 penalty", "table l2", 0.0, 1e6, 0.0, step=1.0)
     found = computed(coefficients, dataset, l2)
     show.table(found.table, dict.fromkeys(found.table.columns[1:], "%.4g"))
     show.note(
@@ -175,7 +179,7 @@ def _flexibility() -> None:
         "and may overtake.",
     )
     shrunk = computed(
-        setting_curve, study, Entry("qda"), "shrinkage", (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
+        setting_curve, study, ModelConfig("qda"), "shrinkage", (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
     )
     y = number("y", "0/1 error", "%")
     show.pair(

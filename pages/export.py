@@ -4,16 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from clflab.app import audit, cutoff, reading_form, sharing, show, state, widgets
-from clflab.app.report import report
-from clflab.app.waiting import computed, result
-from clflab.core.errors import counted, quoted
+from clflab.app import state
+from clflab.app.components import audit, reading_form, show, threshold_form, widgets
+from clflab.app.jobs.waiting import computed, result
+from clflab.app.report.html import report
+from clflab.app.sharing import panel as sharing
+from clflab.core.diagnostics.rows import out_of_fold
 from clflab.core.evaluation.comparison import Comparison
-from clflab.core.evaluation.rows import out_of_fold
 from clflab.core.experiment import Reading, fingerprint
 from clflab.core.export.files import to_csv
 from clflab.core.export.model_file import SavedModel, load_model, refit
 from clflab.core.export.script import script
+from clflab.core.text import counted, quoted
 
 download = partial(st.download_button, on_click="ignore", icon=":material/download:")
 
@@ -56,7 +58,7 @@ def _files() -> None:
 
 def _model() -> None:
     comparison = state.comparison()
-    key = cutoff.model(comparison)
+    key = threshold_form.model(comparison)
     threshold = _threshold(comparison, key)
     model = computed(refit, comparison, key, threshold)
     rule = (
@@ -103,7 +105,7 @@ def _score(model: SavedModel, identity: str, file: str, contents: bytes) -> None
 def _threshold(comparison: Comparison, key: str) -> float | None:
     if len(comparison.dataset.classes) > 2:
         return None
-    found = cutoff.outcome(comparison, key)
+    found = threshold_form.outcome(comparison, key)
     return None if found.goal.preset == "default" else found.threshold
 
 

@@ -5,17 +5,19 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from clflab.app import pickers, show, state, widgets
+from clflab.app import state
 from clflab.app.charts import planes
 from clflab.app.charts.colours import class_palette
-from clflab.app.waiting import computed
-from clflab.core.experiment import Entry, Generated
+from clflab.app.components import show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import pickers
+from clflab.core.boundaries.plane import boundaries
+from clflab.core.boundaries.study import Study
+from clflab.core.experiment import Generated, ModelConfig
 from clflab.core.lessons import multiclass
-from clflab.core.lessons.plane import boundaries
-from clflab.core.lessons.study import Study
 from clflab.core.models.registry import MODELS
 
-MASKING = {"Least squares": Entry("least_squares"), "LDA": Entry("lda")}
+MASKING = {"Least squares": ModelConfig("least_squares"), "LDA": ModelConfig("lda")}
 
 
 def render() -> None:
@@ -48,7 +50,7 @@ def render() -> None:
     )
 
 
-def _regions(study: Study, base: Entry) -> None:
+def _regions(study: Study, base: ModelConfig) -> None:
     plane, colours = pickers.plane(study), planes.with_doubts(study)
     maps = computed(multiclass.maps, plane, computed(multiclass.fit_strategies, plane.study, base))
     show.key(colours)
@@ -60,7 +62,7 @@ def _regions(study: Study, base: Entry) -> None:
     )
 
 
-def _votes(study: Study, base: Entry) -> None:
+def _votes(study: Study, base: ModelConfig) -> None:
     plane, colours = pickers.plane(study), planes.with_doubts(study)
     strategies = computed(multiclass.fit_strategies, plane.study, base)
     corners = plane.shown(plane.window).T.tolist()

@@ -5,14 +5,16 @@ from functools import partial
 import streamlit as st
 from msgspec.structs import replace
 
-from clflab.app import pickers, show, widgets
 from clflab.app.charts import curves, grids, planes, stepping
 from clflab.app.charts.colours import KINDS, class_palette
 from clflab.app.charts.spec import number
-from clflab.app.waiting import computed
+from clflab.app.components import show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import pickers
+from clflab.core.boundaries.plane import boundaries, generated_plane
+from clflab.core.boundaries.study import MIN_ROWS_TO_SPLIT, Study, make_study
 from clflab.core.data.dataset import Dataset
-from clflab.core.errors import counted, quoted
-from clflab.core.experiment import Entry
+from clflab.core.experiment import ModelConfig
 from clflab.core.lessons.perceptron import (
     many_lines,
     primal_and_dual,
@@ -22,8 +24,7 @@ from clflab.core.lessons.perceptron import (
     variants,
     variants_sentence,
 )
-from clflab.core.lessons.plane import boundaries, generated_plane
-from clflab.core.lessons.study import FEWEST_ROWS_TO_SPLIT, Study, make_study
+from clflab.core.text import counted, quoted
 
 ORDERS = {
     "cyclic": "In turn",
@@ -50,10 +51,10 @@ def render() -> None:
 
 def _walk(dataset: Dataset) -> tuple[Study, str, float]:
     """A handful of points is a worked example, so it starts with a textbook's conventions."""
-    by_hand, protocol = len(dataset) < FEWEST_ROWS_TO_SPLIT, pickers.protocol()
+    by_hand, protocol = len(dataset) < MIN_ROWS_TO_SPLIT, pickers.protocol()
     with widgets.row():
         order = widgets.choice("Visiting order", "order", ORDERS, "first" if by_hand else "cyclic")
-        rate = widgets.entry("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
+        rate = widgets.number_field("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
         scale = widgets.switch("Standardise", "standardise", protocol.scale and not by_hand)
     return computed(make_study, dataset, replace(protocol, scale=scale), hold_out=False), order, rate
 
@@ -135,7 +136,7 @@ def _dual(dataset: Dataset) -> None:
 
 
 def _kernels(dataset: Dataset) -> None:
-    entries = [Entry("perceptron_dual", {"kernel": kernel, "epochs": 50}) for kernel in KERNELS]
+    configs = [ModelConfig("perceptron_dual", {"kernel": kernel, "epochs": 50}) for kernel in KERNELS]
     for title, plane in (("XOR", computed(generated_plane, "xor", {"rows": 200})), ("Your data", None)):
         show.heading(title)
         plane = plane or pickers.plane(pickers.study(dataset))
@@ -144,7 +145,7 @@ def _kernels(dataset: Dataset) -> None:
             planes.picture(
                 plane, planes.regions(found.regions, colours), title=f"{kernel}: {found.accuracy:.0%} right"
             )
-            for kernel, found in zip(KERNELS, computed(boundaries, plane, entries), strict=True)
+            for kernel, found in zip(KERNELS, computed(boundaries, plane, configs), strict=True)
             if not found.failure
         ]
         show.charts(

@@ -3,15 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from clflab.app import pickers, show, widgets
 from clflab.app.charts import curves, planes
 from clflab.app.charts.colours import SIDES, class_palette
 from clflab.app.charts.spec import Spec, guide, number
-from clflab.app.waiting import computed
-from clflab.core.experiment import Entry
+from clflab.app.components import show, widgets
+from clflab.app.jobs.waiting import computed
+from clflab.app.lessons import pickers
+from clflab.core.boundaries.plane import boundaries
+from clflab.core.experiment import ModelConfig
 from clflab.core.lessons.flexibility import DEGREES, best_setting, penalty_path, setting_curve
 from clflab.core.lessons.landscape import landscape, update_sizes
-from clflab.core.lessons.plane import boundaries
 from clflab.core.lessons.training import ITERATIVE, optimiser_race, progress, rate_race
 
 CONTESTS = {"rates": "Three rates", "length": "Fixed rate or length", "start": "Two starts"}
@@ -31,9 +32,9 @@ def render() -> None:
 
 
 def _curves() -> None:
-    name, entry = pickers.model("Model", "learner", ITERATIVE)
-    study = pickers.study(pickers.binary() if entry.kind.model.binary_only else None)
-    found = computed(progress, study, entry)
+    name, config = pickers.model("Model", "learner", ITERATIVE)
+    study = pickers.study(pickers.binary() if config.info.model.binary_only else None)
+    found = computed(progress, study, config)
     show.answer(found.sentence(name))
     table = found.table.rename(columns={"rows": "series"})
     steps = curves.steps_axis("step", "Updates of the weights", table["step"].max())
@@ -51,7 +52,7 @@ def _curves() -> None:
 def _race() -> None:
     with widgets.row():
         passes = widgets.slider("Passes over the rows", "passes", 5, 100, 30)
-        rate = widgets.entry("SGD's learning rate η", "rate", 1e-4, 100.0, 0.1, step=0.05)
+        rate = widgets.number_field("SGD's learning rate η", "rate", 1e-4, 100.0, 0.1, step=0.05)
     race = computed(optimiser_race, pickers.study(), passes, rate)
     show.answer(race.sentence)
     gap = number("gap", "Loss above the optimum", ".0e", type="log")
@@ -139,8 +140,8 @@ def _penalty() -> None:
 
 def _degree() -> None:
     plane = pickers.plane(pickers.study(pickers.binary()))
-    l2 = widgets.entry("L2 penalty", "degree l2", 1e-6, 1e4, 0.0001, step=0.1)
-    errors = computed(setting_curve, plane.study, Entry("logistic", {"l2": l2}), "degree", DEGREES)
+    l2 = widgets.number_field("L2 penalty", "degree l2", 1e-6, 1e4, 0.0001, step=0.1)
+    errors = computed(setting_curve, plane.study, ModelConfig("logistic", {"l2": l2}), "degree", DEGREES)
     show.answer(best_setting(errors, "degree"))
     show.chart(
         _errors(errors, number("x", "Polynomial degree")),
@@ -148,7 +149,9 @@ def _degree() -> None:
         "penalty tames that.",
     )
     shown, colours = (1, 3, 10), class_palette(plane.study)
-    found = computed(boundaries, plane, [Entry("logistic", {"l2": l2, "degree": degree}) for degree in shown])
+    found = computed(
+        boundaries, plane, [ModelConfig("logistic", {"l2": l2, "degree": degree}) for degree in shown]
+    )
     show.key(colours)
     pictures = [
         planes.picture(plane, planes.regions(b.regions, colours), title=f"Degree {d}")

@@ -12,8 +12,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from dashboard import every_section, faults, uploaded
 
 from clflab.app.state import Session
-from clflab.core.data.generators import GENERATORS
-from clflab.core.data.samples import SAMPLES
+from clflab.core.data.builtin.generators import GENERATORS
+from clflab.core.data.builtin.samples import SAMPLES
 from clflab.core.experiment import Data, Experiment, Generated, Sample
 
 SLOW = 3  # seconds

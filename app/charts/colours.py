@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from colorsys import hls_to_rgb
 from typing import TypeAlias
 
+from clflab.core.boundaries.study import Study
 from clflab.core.evaluation.summary import Summary
-from clflab.core.lessons.study import Study
 from clflab.core.models.registry import MODELS
 
 Palette: TypeAlias = dict[str, str]

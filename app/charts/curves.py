@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from clflab.core.arrays import spaced
-from clflab.core.evaluation.thresholds import Outcome
+from clflab.core.diagnostics.thresholds import Outcome
 
 from .colours import GREY, SERIES, Palette, palette
 from .spec import DASHES, Spec, chart, colour, layer, number, same, tips

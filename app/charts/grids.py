@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .spec import Spec, chart, colour, layer, names, tips
 
-MOST_LABELLED = 12
+MAX_LABELLED = 12
 PICK = "pick"
 _BLUES = {"range": ["#E8F1F8", "#005A94"]}
 
@@ -22,7 +22,7 @@ def confusion(
     table: ArrayLike, classes: Sequence[str], title: str, rates: bool = False, clickable: bool = False
 ) -> Spec:
     """Shaded by the share of each true class, so that a rare class is as readable as a common one."""
-    counts, many = np.asarray(table), len(classes) > MOST_LABELLED
+    counts, many = np.asarray(table), len(classes) > MAX_LABELLED
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = [
         {

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from clflab.core.boundaries.plane import Plane
+from clflab.core.boundaries.study import Study
 from clflab.core.lessons.landscape import Landscape
 from clflab.core.lessons.multiclass import CONTESTED, UNCLAIMED
 from clflab.core.lessons.perceptron import ManyLines
-from clflab.core.lessons.plane import Plane
-from clflab.core.lessons.study import Study
 
 from .colours import GREY, KINDS, Palette, class_palette, palette
 from .grids import PICK

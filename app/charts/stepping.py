@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from clflab.core.lessons.plane import Plane
+from clflab.core.boundaries.plane import Plane
 
 from .colours import GREY, SERIES
 from .planes import ENDS, picture, ring

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, counted, listed, quoted
+from ..errors import InputError
 from ..experiment import Data, fingerprint
 from ..notices import Notice, by_urgency
-from .columns import Column, Columns
-from .copies import copy_groups
+from ..text import counted, listed, quoted
+from .audit.copies import copy_groups
+from .audit.leaks import revealing_columns
+from .audit.selection import choose_features
+from .audit.target import NO_LABEL, guess_target, read_labels
+from .columns.column import Column, Columns
+from .columns.spelling import BLANK, match
 from .features import Features, locate, matched_features
-from .leaks import revealing_columns
-from .selection import choose_features
-from .spelling import BLANK, match
 from .table import Table
-from .target import NO_LABEL, guess_target, read_labels
 
 HEAVY_IMBALANCE = 9  # rows of the commonest class for each row of the rarest
 

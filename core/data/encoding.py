@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..jit import kernel
+from ..jit import compiled
 from ..limits import enforce
 from ..matrix import Matrix
 from .features import Features, Schema
 
 NEVER_POOLED_LEVELS = 10  # a column with no more levels than this keeps them all
 RARE_LEVEL_ROWS = 5
-MOST_LEVELS = 200
+MAX_LEVELS = 200
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,14 @@ def _slots(counts: Ints) -> Ints:
     kept = counts > 0
     if kept.sum() > NEVER_POOLED_LEVELS:
         kept = counts >= RARE_LEVEL_ROWS
-        kept[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
+        kept[np.argsort(-counts, kind="stable")[MAX_LEVELS:]] = False
     kept[-1] = False
     slots = np.where(kept, np.cumsum(kept) - 1, kept.sum() if counts[~kept].any() else -1)
     # Two levels need one column, and one level needs none.
     return np.maximum(slots - 1, -1) if slots.max() < 2 else slots
 
 
-@kernel
+@compiled
 def _moments(numbers: Floats, rows: Ints) -> tuple[Floats, Floats]:
     """Means, and standard deviations once the mean fills the gaps."""
     p = numbers.shape[1]
@@ -100,7 +100,7 @@ def _moments(numbers: Floats, rows: Ints) -> tuple[Floats, Floats]:
     return origin, squares
 
 
-@kernel
+@compiled
 def _encode_numbers(
     numbers: Floats, rows: Ints, mean: Floats, centre: Floats, factor: Floats, out: Floats
 ) -> None:

@@ -7,10 +7,11 @@ import pandas as pd
 from msgspec import Struct
 
 from ..arrays import Floats, Ints, blocks
-from ..errors import InputError, counted, listed, quoted
+from ..errors import InputError
 from ..notices import Notice
-from .columns import Column, Columns
-from .spelling import BLANK, match
+from ..text import counted, listed, quoted
+from .columns.column import Column, Columns
+from .columns.spelling import BLANK, match
 from .table import Table, is_blank
 
 

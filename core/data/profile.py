@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Data
+from .columns.spelling import BLANK
 from .dataset import Dataset
-from .spelling import BLANK
 from .table import Table
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 60

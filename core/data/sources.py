@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..experiment import Data, Generated, Points, Reading, Sample, Source, Upload, fingerprint
-from .generators import generated_frame, generator_of
-from .reading import read_table
-from .samples import SAMPLES, sample_frame
+from .builtin.generators import generated_frame, generator_of
+from .builtin.samples import SAMPLES, sample_frame
+from .readers.reading import read_table
 from .table import Table
 
 Files = Mapping[str, bytes | pd.DataFrame]  # by SHA-256

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, counted, listed, quoted
+from ..errors import InputError
 from ..experiment import Reading
 from ..notices import Notice
-from .spelling import name_key
+from ..text import counted, listed, quoted
+from .columns.spelling import name_key
 
 Text: TypeAlias = Any  # a pyarrow array of strings
 Cells: TypeAlias = Floats | Text

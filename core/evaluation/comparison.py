@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
+from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..data.sources import source_fingerprint, source_name
 from ..execution import checkpoint
-from ..experiment import Entry, Experiment, Protocol, fingerprint
-from ..lazy import once
+from ..experiment import EvaluationProtocol, Experiment, ModelConfig, fingerprint
 from ..notices import by_urgency
 from .engine import ModelResult, Workbench, run_models
 from .metrics import METRICS, POSITION, confusion, default_metric
@@ -25,7 +25,7 @@ from .uncertainty import ErrorModel
 from .verdict import Contest
 
 Memo = MutableMapping[str, Any]
-BASELINE = Entry("baseline")
+BASELINE = ModelConfig("baseline")
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,25 +49,25 @@ class Comparison:
     def positive(self) -> int:
         return self.dataset.class_number(self.experiment.protocol.positive)
 
-    @once
+    @cached_property
     def tested(self) -> Ints:
         """The rows that have a held-out prediction."""
         return np.flatnonzero(self.plan.assignments[0] >= 0)
 
-    @once
+    @cached_property
     def y(self) -> Ints:
         return self.dataset.y[self.tested]
 
-    @once
+    @cached_property
     def names(self) -> dict[str, str]:
         return model_names(self.experiment)
 
-    @once
+    @cached_property
     def contest(self) -> Contest:
         errors, classes = ErrorModel.of(self.plan, self.dataset.y), len(self.dataset.classes)
         return Contest(
             self.results,
-            self.experiment.entries,
+            self.experiment.configs,
             self.names,
             self.baseline,
             errors,
@@ -76,10 +76,10 @@ class Comparison:
             self.plan.held_out,
         )
 
-    @once
+    @cached_property
     def summary(self) -> Summary:
         dataset, source = self.dataset, self.experiment.data.source
-        entries, ranked = self.experiment.entries, self.contest.ranked
+        configs, ranked = self.experiment.configs, self.contest.ranked
         data = DataSummary(
             source_name(source), source_fingerprint(source), dataset.training_rows, dataset.target,
             dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)),
@@ -92,7 +92,7 @@ class Comparison:
             self.plan.description,
             {
                 key: self._model_summary(key)
-                for key in [*ranked, *(key for key in entries if key not in ranked)]
+                for key in [*ranked, *(key for key in configs if key not in ranked)]
             },
             dict(zip(METRICS, map(_defined, self.baseline.means), strict=True)),
             self.contest.verdict(self.leak, self.experiment.protocol.tune),
@@ -100,8 +100,8 @@ class Comparison:
         )
 
     def _model_summary(self, key: str) -> ModelSummary:
-        entry, result = self.experiment.entries[key], self.results.get(key)
-        known = (entry.id, self.names[key], entry.params)
+        config, result = self.experiment.configs[key], self.results.get(key)
+        known = (config.id, self.names[key], config.params)
         if result is None or result.failure:
             return ModelSummary(
                 *known,
@@ -125,13 +125,25 @@ class Comparison:
             confusion=confusion(self.y, result.predicted, len(self.dataset.classes)).tolist(),
             seconds=result.seconds,
             sampled_rows=result.sampled_rows,
-            tuned={entry.kind.tuned: list(result.chosen)} if result.chosen else {},
+            tuned={config.info.tuned: list(result.chosen)} if result.chosen else {},
         )
 
-    def tuned_entry(self, key: str) -> Entry:
+    @property
+    def fitted_models(self) -> list[str]:
+        """Keys of the models with results, best first, without the baseline."""
+        configs, models = self.experiment.configs, self.summary.models
+        return [key for key in models if models[key].status == "ok" and configs[key].id != BASELINE.id]
+
+    def contrasting_models(self, count: int) -> list[str]:
+        """The model to look at first, and the most flexible of the others."""
+        choice = self.summary.verdict.choice
+        rising = sorted(self.fitted_models, key=lambda key: (key == choice, self.contest.complexity(key)))
+        return rising[::-1][:count]
+
+    def tuned_config(self, key: str) -> ModelConfig:
         """The model with the value that most folds chose for it, if it was tuned."""
-        entry, chosen = self.experiment.entries[key], self.results[key].chosen
-        return Entry(entry.id, entry.params | {entry.kind.tuned: mode(chosen)}) if chosen else entry
+        config, chosen = self.experiment.configs[key], self.results[key].chosen
+        return ModelConfig(config.id, config.params | {config.info.tuned: mode(chosen)}) if chosen else config
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -152,29 +164,31 @@ def _defined(value: float) -> float | None:
 
 def model_names(experiment: Experiment) -> dict[str, str]:
     """Display names. Where a model appears twice, its settings tell the two apart."""
-    ids = [entry.id for entry in experiment.models]
+    ids = [config.id for config in experiment.models]
     names: dict[str, str] = {}
-    for key, entry in experiment.entries.items():
+    for key, config in experiment.configs.items():
         settings = ", ".join(
             f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
-            for name, value in entry.params.items()
+            for name, value in config.params.items()
         )
-        name = f"{entry.kind.name} ({settings})" if settings and ids.count(entry.id) > 1 else entry.kind.name
+        name = (
+            f"{config.info.name} ({settings})" if settings and ids.count(config.id) > 1 else config.info.name
+        )
         names[key] = f"{name} {key.rpartition('_')[2]}" if name in names.values() else name
     return names
 
 
 def run_experiment(experiment: Experiment, dataset: Dataset, memo: Memo | None = None) -> Comparison:
     """Compare the models. Those whose results are in `memo` are not fitted again."""
-    protocol, entries = experiment.protocol, experiment.entries
+    protocol, configs = experiment.protocol, experiment.configs
     memo = {} if memo is None else memo
     plan = make_plan(dataset, protocol.split, protocol.seed)
-    wanted = {"": BASELINE} | entries
+    wanted = {"": BASELINE} | configs
     results: dict[str, ModelResult] = {}
 
     def so_far() -> Comparison:
         return Comparison(
-            experiment, dataset, plan, results[""], {k: results[k] for k in entries if k in results}
+            experiment, dataset, plan, results[""], {k: results[k] for k in configs if k in results}
         )
 
     for key, result in _results(Workbench(dataset, plan, protocol), wanted, memo):
@@ -188,19 +202,21 @@ def run_experiment(experiment: Experiment, dataset: Dataset, memo: Memo | None =
     best, without = comparison.contest.contenders[0], results[""]
     if len(dataset.leaks) < len(dataset.columns):
         bench = Workbench(dataset.without(dataset.leaks), plan, protocol)
-        without = dict(_results(bench, {best: entries[best]}, memo))[best]
+        without = dict(_results(bench, {best: configs[best]}, memo))[best]
     score = None if without.failure else _defined(without.means[POSITION[comparison.metric]])
     return replace(comparison, leak=Leak(dataset.leaks, best, comparison.contest.score(best), score))
 
 
-def _results(bench: Workbench, entries: dict[str, Entry], memo: Memo) -> Iterator[tuple[str, ModelResult]]:
+def _results(
+    bench: Workbench, configs: dict[str, ModelConfig], memo: Memo
+) -> Iterator[tuple[str, ModelResult]]:
     # The ranking metric changes a fit only through tuning.
-    protocol: Protocol = (
+    protocol: EvaluationProtocol = (
         bench.protocol if bench.protocol.tune else msgspec.structs.replace(bench.protocol, metric=None)
     )
     sharing: dict[str, list[str]] = {}
-    for key, entry in entries.items():
-        sharing.setdefault(fingerprint(bench.dataset.key, protocol, entry), []).append(key)
+    for key, config in configs.items():
+        sharing.setdefault(fingerprint(bench.dataset.key, protocol, config), []).append(key)
     missing = []
     for memo_key, keys in sharing.items():
         if (known := memo.get(memo_key)) is None:
@@ -208,6 +224,6 @@ def _results(bench: Workbench, entries: dict[str, Entry], memo: Memo) -> Iterato
         else:
             yield from ((key, known) for key in keys)
     if missing:
-        for position, result in run_models(bench, [entries[sharing[memo_key][0]] for memo_key in missing]):
+        for position, result in run_models(bench, [configs[sharing[memo_key][0]] for memo_key in missing]):
             memo[missing[position]] = result
             yield from ((key, result) for key in sharing[missing[position]])

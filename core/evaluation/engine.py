@@ -9,17 +9,17 @@ from time import perf_counter
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..execution import checkpoint, executor
-from ..experiment import Entry, Protocol
-from ..lazy import once
+from ..experiment import EvaluationProtocol, ModelConfig
 from ..limits import enforce
 from ..matrix import Matrix
 from ..models.rules import decide
 from .fitting import Trained, Trainer
 from .metrics import defined_mean, measure
-from .splits import Plan, deal
+from .splits import Plan, assign_folds
 
 # If all encoded folds fit in this many cells they are kept, and results come model by model.
 KEPT_CELLS = 32_000_000
@@ -32,30 +32,30 @@ class Fold:
         self._dataset, self._plan, self._protocol = bench.dataset, bench.plan, bench.protocol
         self._number = number
 
-    @once
+    @cached_property
     def trainer(self) -> Trainer:
         return Trainer(self._dataset, self._plan.training_rows(self._number), self._protocol, self._plan)
 
-    @once
+    @cached_property
     def test(self) -> tuple[Matrix, Ints]:
         rows = self._plan.test_rows(self._number)
         return self.trainer.encoder.encode(self._dataset.features, rows), self._dataset.y[rows]
 
-    def fit(self, entry: Entry) -> Trained:
-        return self.trainer.fit(entry, len(self.test[1]))
+    def fit(self, config: ModelConfig) -> Trained:
+        return self.trainer.fit(config, len(self.test[1]))
 
 
 class Workbench:
     """What all tasks share. It is sent to a worker once, and encodes a fold when first asked for it."""
 
-    def __init__(self, dataset: Dataset, plan: Plan, protocol: Protocol) -> None:
+    def __init__(self, dataset: Dataset, plan: Plan, protocol: EvaluationProtocol) -> None:
         self.dataset, self.plan, self.protocol = dataset, plan, protocol
         self.positive = dataset.class_number(protocol.positive)
         self.keeps_folds = dataset.cells * len(plan) <= KEPT_CELLS
         self._folds: dict[int, Fold] = {}
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[Dataset, Plan, Protocol]]:
+    def __reduce__(self) -> tuple[type, tuple[Dataset, Plan, EvaluationProtocol]]:
         return Workbench, (self.dataset, self.plan, self.protocol)
 
     def fold(self, number: int) -> Fold:
@@ -96,24 +96,24 @@ class ModelResult:
     validation: Floats | None = None  # (folds, grid)
     chosen: tuple[float, ...] = ()
 
-    @once
+    @cached_property
     def means(self) -> Floats:
         return defined_mean(self.folds)
 
 
-def run_models(bench: Workbench, entries: Sequence[Entry]) -> Iterator[tuple[int, ModelResult]]:
+def run_models(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[tuple[int, ModelResult]]:
     """Yield each entry's position and result as its last fold finishes, cheap models first."""
     dataset, count = bench.dataset, len(bench.plan)
     enforce("cells", len(dataset) * len(dataset.classes), "A score for each row and class makes")
-    tasks = [(position, number) for position in range(len(entries)) for number in range(count)]
-    costs = [entry.kind.cost for entry in entries]
+    tasks = [(position, number) for position in range(len(configs)) for number in range(count)]
+    costs = [config.info.cost for config in configs]
     if bench.keeps_folds:
         tasks.sort(key=lambda task: costs[task[0]])
     else:  # one fold at a time, in a round for the quick models and a round for the slow ones
         tasks.sort(key=lambda task: (costs[task[0]] > SLOW_COST + 1, task[1], -costs[task[0]]))
 
-    collected: list[dict[int, _FoldResult | str]] = [{} for _ in entries]
-    items = [(entries[position], number) for position, number in tasks]
+    collected: list[dict[int, _FoldResult | str]] = [{} for _ in configs]
+    items = [(configs[position], number) for position, number in tasks]
     work = dataset.cells * (5 if bench.protocol.tune else 1)
     for done, (index, result) in enumerate(executor(work).run(_run_fold, bench, items), 1):
         checkpoint(done / len(tasks))
@@ -123,18 +123,18 @@ def run_models(bench: Workbench, entries: Sequence[Entry]) -> Iterator[tuple[int
             yield position, _combined([collected[position].pop(n) for n in range(count)], bench.plan)
 
 
-def _run_fold(bench: Workbench, item: tuple[Entry, int]) -> _FoldResult | str:
-    entry, number = item
+def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> _FoldResult | str:
+    config, number = item
     fold = bench.fold(number)
     X, y = fold.test
     began = perf_counter()
     try:
-        trained = fold.fit(entry)
+        trained = fold.fit(config)
         scores = trained.rule.scores(X)
     except InputError as error:
         return str(error)
     except Exception as error:  # one model's failure must not cost the others their results
-        logging.getLogger(__name__).debug("%s failed", entry.id, exc_info=True)
+        logging.getLogger(__name__).debug("%s failed", config.id, exc_info=True)
         return f"It could not be fitted ({type(error).__name__}: {error})."
     seconds = perf_counter() - began
     if not np.isfinite(scores).all():
@@ -152,8 +152,8 @@ def _run_fold(bench: Workbench, item: tuple[Entry, int]) -> _FoldResult | str:
 def _pseudo_values(bench: Workbench, y: Ints, scores: Floats, probabilistic: bool, metrics: Floats) -> Floats:
     """A single split has no folds to vary over, so groups of test rows are left out in turn."""
     units = None if bench.plan.units is None else bench.plan.units[bench.plan.test_rows(0)]
-    hands = deal(y, units, JACKKNIFE_GROUPS, np.random.default_rng(bench.protocol.seed))
-    rests = [rest for hand in np.unique(hands) if (rest := hands != hand).any()]
+    n_folds = assign_folds(y, units, JACKKNIFE_GROUPS, np.random.default_rng(bench.protocol.seed))
+    rests = [rest for fold in np.unique(n_folds) if (rest := n_folds != fold).any()]
     partial = np.array([measure(y[rest], scores[:, rest], probabilistic, bench.positive) for rest in rests])
     return metrics + (len(rests) - 1) * (defined_mean(partial) - partial) if rests else metrics[None]
 

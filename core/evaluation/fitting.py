@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..data.encoding import Encoder
-from ..experiment import Entry, Protocol
-from ..lazy import once
+from ..experiment import EvaluationProtocol, ModelConfig
 from ..matrix import Matrix
 from ..models.base import Model
 from ..models.logistic import Logistic
 from ..models.rules import Chain, Linear, Rule
 from ..models.training import TrainingSet
 from .metrics import METRICS, POSITION, default_metric, defined_mean, measure
-from .splits import Plan, deal, periods
+from .splits import Plan, assign_folds, periods
 
 INNER_FOLDS = 3
-MOST_INNER_ROWS = 30_000
+MAX_INNER_ROWS = 30_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Trained:
 class Trainer:
     """One set of training rows, encoded once for all the models that learn from it."""
 
-    def __init__(self, dataset: Dataset, rows: Ints, protocol: Protocol, plan: Plan | None = None) -> None:
+    def __init__(
+        self, dataset: Dataset, rows: Ints, protocol: EvaluationProtocol, plan: Plan | None = None
+    ) -> None:
         self._protocol, self._positive = protocol, dataset.class_number(protocol.positive)
         self.encoder = Encoder.learn(dataset.features, rows, protocol.scale)
         X = self.encoder.encode(dataset.features, rows)
@@ -43,13 +45,13 @@ class Trainer:
         if plan and plan.in_time_order:
             self._times = rows.astype(float) if dataset.times is None else dataset.times[rows]
 
-    def fit(self, entry: Entry, scored_rows: int) -> Trained:
-        kind, protocol = entry.kind, self._protocol
-        model = kind.build(entry.params, protocol.seed)
+    def fit(self, config: ModelConfig, scored_rows: int) -> Trained:
+        kind, protocol = config.info, self._protocol
+        model = kind.build(config.params, protocol.seed)
         validation, chosen = None, None
-        if protocol.tune and kind.tuned and kind.tuned not in entry.params:
+        if protocol.tune and kind.tuned and kind.tuned not in config.params:
             candidates = [
-                kind.build(entry.params | {kind.tuned: value}, protocol.seed) for value in kind.grid
+                kind.build(config.params | {kind.tuned: value}, protocol.seed) for value in kind.grid
             ]
             validation = np.array([self._validate(candidate) for candidate in candidates])
             if not np.isnan(validation).all():
@@ -77,13 +79,13 @@ class Trainer:
             else train.take(stratified_sample(train.y, most, self._protocol.seed))
         )
 
-    @once
+    @cached_property
     def _inner_folds(self) -> list[tuple[TrainingSet, TrainingSet]]:
         """Splits of the training rows, made the way that the outer ones are."""
-        rows = stratified_sample(self.train.y, MOST_INNER_ROWS, self._protocol.seed)
+        rows = stratified_sample(self.train.y, MAX_INNER_ROWS, self._protocol.seed)
         units = None if self._units is None else self._units[rows]
         if self._times is None:
-            assigned = deal(
+            assigned = assign_folds(
                 self.train.y[rows], units, INNER_FOLDS, np.random.default_rng(self._protocol.seed)
             )
         else:

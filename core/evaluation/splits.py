@@ -6,9 +6,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data.dataset import Dataset
-from ..errors import InputError, counted, quoted
+from ..errors import InputError
 from ..experiment import Split
 from ..notices import Notice
+from ..text import counted, quoted
 
 REPEAT_BELOW_ROWS, DEFAULT_REPEATS = 2_000, 3
 TRAINING, UNUSED = -1, -2
@@ -40,14 +41,14 @@ class Plan:
         return np.flatnonzero(training)
 
 
-def deal(y: Ints, units: Ints | None, hands: int, random: np.random.Generator) -> Ints:
+def assign_folds(y: Ints, units: Ints | None, n_folds: int, random: np.random.Generator) -> Ints:
     """A hand for each row, such that every hand has its share of each class and no unit is split."""
     if units is None:
         order = random.permutation(len(y))
         order = order[np.argsort(y[order].astype(np.uint16), kind="stable")]
-        dealt = np.empty(len(y), np.int16)
-        dealt[order] = np.arange(len(y)) % hands
-        return dealt
+        assigned = np.empty(len(y), np.int16)
+        assigned[order] = np.arange(len(y)) % n_folds
+        return assigned
 
     units = np.unique(units, return_inverse=True)[1]
     sizes, classes = np.bincount(units), int(y.max()) + 1
@@ -58,21 +59,21 @@ def deal(y: Ints, units: Ints | None, hands: int, random: np.random.Generator) -
     rarest[units[by_rarity]] = y[by_rarity]
     order = random.permutation(len(sizes))
     order = order[np.argsort(-sizes[order], kind="stable")]
-    large = order[: min(2_000, int((sizes > len(y) / (200 * hands)).sum()))]
+    large = order[: min(2_000, int((sizes > len(y) / (200 * n_folds)).sum()))]
     small = order[len(large) :]
-    hand_of = np.empty(len(sizes), np.int16)
-    hand_of[small[np.argsort(rarest[small], kind="stable")]] = np.arange(len(small)) % hands
+    fold_of = np.empty(len(sizes), np.int16)
+    fold_of[small[np.argsort(rarest[small], kind="stable")]] = np.arange(len(small)) % n_folds
     place = np.full(len(sizes), len(large))
     place[large] = np.arange(len(large))
     shares = (
         np.bincount(place[units] * classes + y, minlength=(len(large) + 1) * classes).reshape(-1, classes)
         / totals
     )
-    held = np.zeros((hands, classes))
+    held = np.zeros((n_folds, classes))
     for unit, share in zip(large, shares, strict=False):
-        hand_of[unit] = hand = (held @ share + 1e-9 * held.sum(axis=1)).argmin()
-        held[hand] += share
-    return hand_of[units]
+        fold_of[unit] = fold = (held @ share + 1e-9 * held.sum(axis=1)).argmin()
+        held[fold] += share
+    return fold_of[units]
 
 
 def make_plan(dataset: Dataset, split: Split, seed: int) -> Plan:
@@ -105,17 +106,17 @@ def make_plan(dataset: Dataset, split: Split, seed: int) -> Plan:
     notices = [
         Notice("few_folds", f"There are too few rows or groups for {split.folds} folds, so {folds} are used.")
     ]
-    assignments = np.array([deal(dataset.y, units, folds, random) for _ in range(repeats)])
+    assignments = np.array([assign_folds(dataset.y, units, folds, random) for _ in range(repeats)])
     return Plan(assignments, folds, description, units, notices=notices if folds < split.folds else [])
 
 
 def holdout(y: Ints, units: Ints | None, share: float, random: np.random.Generator) -> np.ndarray:
     """Whether each row is held out."""
-    hands = min(100, len(y) if units is None else len(np.unique(units)))
-    count = min(max(round(share * hands), 1), hands - 1)
+    n_folds = min(100, len(y) if units is None else len(np.unique(units)))
+    count = min(max(round(share * n_folds), 1), n_folds - 1)
     # Evenly spread hands, so that a class of a few rows lands on both sides.
-    chosen = np.diff(np.floor(np.arange(hands + 1) * count / hands + 0.5)) > 0
-    return np.asarray(chosen[deal(y, units, hands, random)])
+    chosen = np.diff(np.floor(np.arange(n_folds + 1) * count / n_folds + 0.5)) > 0
+    return np.asarray(chosen[assign_folds(y, units, n_folds, random)])
 
 
 def _joined(groups: Ints | None, copies: Ints | None) -> Ints | None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import counted, listed, quoted
-from ..experiment import Entry
+from ..experiment import ModelConfig
 from ..models.registry import MODELS
+from ..text import counted, listed, quoted
 from .engine import ModelResult
 from .metrics import METRICS, POSITION, default_metric, in_a_sentence
 from .summary import Leak, Verdict
@@ -22,7 +22,7 @@ class Contest:
     """The models that have a result, against one another and against the baseline."""
 
     results: Mapping[str, ModelResult]
-    entries: Mapping[str, Entry]
+    configs: Mapping[str, ModelConfig]
     names: Mapping[str, str]
     baseline: ModelResult
     errors: ErrorModel
@@ -47,12 +47,12 @@ class Contest:
 
     @property
     def contenders(self) -> list[str]:
-        return [key for key in self.ranked if self.entries[key].id != "baseline"]
+        return [key for key in self.ranked if self.configs[key].id != "baseline"]
 
     def complexity(self, key: str) -> tuple[int, int]:
-        entry = self.entries[key]
-        rank = list(MODELS).index("qda" if entry.params.get("degree", 1) > 1 else entry.id)
-        return rank, len(entry.params)
+        config = self.configs[key]
+        rank = list(MODELS).index("qda" if config.params.get("degree", 1) > 1 else config.id)
+        return rank, len(config.params)
 
     def lead(self, first: str, second: str, comparisons: float) -> Estimate:
         samples = (self.results[key].samples[:, POSITION[self.metric]] for key in (first, second))
@@ -127,7 +127,7 @@ class Contest:
                 f"More rows could still show {self.names[best]} to be better, by up to about {lead.high:.3f}."
             )
         untried = [] if tuned else ["tuning"]
-        if not any(entry.id in FLEXIBLE for entry in self.entries.values()):
+        if not any(config.id in FLEXIBLE for config in self.configs.values()):
             untried.append("a more flexible model such as gradient boosting")
         causes = [*["more rows"] * bool(tied), *untried] or ["other columns"]
         return f"{listed(causes).replace(' and ', ' or ').capitalize()} could change the answer."

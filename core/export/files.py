@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError, quoted
+from ..errors import InputError
+from ..text import quoted
 
 # A spreadsheet runs a cell that starts like this, unless all of it is a number.
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"

@@ -10,21 +10,22 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..data.columns import Columns
+from ..data.columns.column import Columns
 from ..data.encoding import Encoder
 from ..data.features import Features, Schema, locate, matched_features
-from ..data.layout import Expected
-from ..data.reading import Input, load, read_table
+from ..data.readers.layout import Expected
+from ..data.readers.reading import Input, load, read_table
 from ..data.table import Table, unique_names
-from ..errors import InputError, listed, quoted
+from ..diagnostics.rows import SHOWN_ROWS
+from ..diagnostics.thresholds import positive_values
+from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..evaluation.fitting import Trainer
-from ..evaluation.rows import SHOWN_ROWS
-from ..evaluation.thresholds import positive_values
 from ..execution import single_blas_thread
 from ..experiment import Reading, validated
 from ..models.rules import Rule, decide, probabilities
 from ..notices import Notice
+from ..text import listed, quoted
 from .files import write_file
 from .plain import from_plain, to_plain
 
@@ -122,11 +123,11 @@ def _beside(data: Input, table: Table, added: dict[str, Any]) -> pd.DataFrame:
 def refit(comparison: Comparison, key: str | None = None, threshold: float | None = None) -> SavedModel:
     """A compared model (by default the recommended one), trained on all the training file's rows."""
     dataset, summary = comparison.dataset, comparison.summary
-    verdict, entries = summary.verdict, comparison.experiment.entries
-    key = key or verdict.choice or next(iter(entries))
-    if key not in entries:
+    verdict, configs = summary.verdict, comparison.experiment.configs
+    key = key or verdict.choice or next(iter(configs))
+    if key not in configs:
         raise InputError(
-            f"{quoted(key)} is not among the compared models; choose from {listed(entries, 20)}."
+            f"{quoted(key)} is not among the compared models; choose from {listed(configs, 20)}."
         )
     if summary.models[key].reason:
         raise InputError(f"{comparison.names[key]} cannot be saved. {summary.models[key].reason}")
@@ -134,7 +135,7 @@ def refit(comparison: Comparison, key: str | None = None, threshold: float | Non
         trainer = Trainer(
             dataset, np.arange(dataset.training_rows), comparison.experiment.protocol, comparison.plan
         )
-        trained = trainer.fit(entries[key], min(SCORED_ROWS, len(dataset)))
+        trained = trainer.fit(configs[key], min(SCORED_ROWS, len(dataset)))
     if threshold is not None:
         if len(dataset.classes) > 2:
             raise InputError("A threshold needs two classes; leave it out.")

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ..evaluation.comparison import Comparison
-from ..experiment import Generated, Points, Protocol, Sample, Source, Split
+from ..experiment import EvaluationProtocol, Generated, Points, Sample, Source, Split
 
 
 def script(comparison: Comparison) -> str:
@@ -15,8 +15,8 @@ def script(comparison: Comparison) -> str:
     data, protocol, split = experiment.data, experiment.protocol, experiment.protocol.split
     keywords: dict[str, Any] = {
         "target": comparison.dataset.target,
-        "models": [entry.id for entry in experiment.models],
-        "params": {key: entry.params for key, entry in experiment.entries.items() if entry.params},
+        "models": [config.id for config in experiment.models],
+        "params": {key: config.params for key, config in experiment.configs.items() if config.params},
         "features": list(data.features or ()),
         "test": data.test.name if data.test else None,
         "types": data.types,
@@ -33,7 +33,7 @@ def script(comparison: Comparison) -> str:
     if (kind := splitting.pop("kind", None)) and not data.test:
         splitting["split"] = kind
     keywords |= {
-        name: value for name, value in _changes(protocol, Protocol()).items() if name != "split"
+        name: value for name, value in _changes(protocol, EvaluationProtocol()).items() if name != "split"
     } | splitting
 
     imports, source = _source(data.source)

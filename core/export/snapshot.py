@@ -3,15 +3,15 @@
 import pandas as pd
 from msgspec import Struct
 
+from ..diagnostics.curves import roc_curves
 from ..evaluation.comparison import Comparison
-from ..evaluation.curves import roc_curves
 from ..evaluation.summary import Summary
-from ..experiment import Protocol
+from ..experiment import EvaluationProtocol
 
 
 class Snapshot(Struct, frozen=True):
     summary: Summary
-    protocol: Protocol
+    protocol: EvaluationProtocol
     roc: list[tuple[float, float, str]]  # false positive rate, true positive rate, model
 
     @classmethod

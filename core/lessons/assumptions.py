@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..boundaries.study import Study, error_rate
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import in_a_sentence
-from ..experiment import Entry
+from ..experiment import ModelConfig
 from ..models.discriminant import Gaussians
 from ..models.logistic import Logistic
-from .study import Study, error_rate
 
 # Where each effect starts to matter.
 UNEQUAL, NOT_NORMAL, ENOUGH_ROWS = 0.15, 1.0, 2.0
@@ -82,7 +82,7 @@ def check_assumptions(study: Study) -> Assumptions:
 def agreement(assumptions: Assumptions, comparison: Comparison | None) -> str:
     """What to expect and, given a comparison of the three, whether that is what happened."""
     expected = assumptions.expected
-    text = f"Expect {Entry(expected).kind.name} to do best of the three: {assumptions.reason}."
+    text = f"Expect {ModelConfig(expected).info.name} to do best of the three: {assumptions.reason}."
     if comparison is None or expected not in comparison.contest.ranked:
         return text
     contest, names = comparison.contest, comparison.names

@@ -7,28 +7,28 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..experiment import Entry
+from ..boundaries.plane import Plane
+from ..boundaries.study import Study
+from ..experiment import ModelConfig
 from ..matrix import Matrix
 from ..models.base import polynomial_terms
 from ..models.rules import decide
 from ..theory.bounds import VC_FORMS, binomial_bound, hoeffding_bound, rows_needed, vc_bound
 from ..theory.losses import LOSSES, margins
 from .flexibility import DEGREES, learning_curves, setting_curve
-from .plane import Plane
-from .study import Study
 
 SHOWN_MARGIN = 4
 SURROGATES = {"svm": "Hinge", "least_squares": "Squared", "logistic": "Scaled cross-entropy"}
 
 
-def vc_dimension(entry: Entry, X: Matrix) -> tuple[int | None, str]:
+def vc_dimension(config: ModelConfig, X: Matrix) -> tuple[int | None, str]:
     """The dimension or an upper bound on it, if one is known, and why."""
-    d = X.width + polynomial_terms(X.dense.shape[1], entry.params.get("degree", 1)) - X.dense.shape[1]
-    if entry.id in ("qda", "naive_bayes"):
+    d = X.width + polynomial_terms(X.dense.shape[1], config.params.get("degree", 1)) - X.dense.shape[1]
+    if config.id in ("qda", "naive_bayes"):
         return (d + 1) * (d + 2) // 2, f"a quadratic boundary in {d:,} columns has at most (d+1)(d+2)/2"
-    if entry.id == "knn":
+    if config.id == "knn":
         return None, "KNN keeps every training row, so its VC dimension is not finite"
-    if entry.id in ("rbf_svm", "boosting") or entry.params.get("kernel", "linear") != "linear":
+    if config.id in ("rbf_svm", "boosting") or config.params.get("kernel", "linear") != "linear":
         return None, "this model grows with the data, so no useful VC dimension is known for it"
     return d + 1, f"a flat boundary in {d:,} columns has d + 1"
 
@@ -100,15 +100,15 @@ class Guarantee:
         return f"{text}. From training rows alone, the VC bound promises {bound:.0%}, {promise}."
 
 
-def guarantee(study: Study, entry: Entry) -> Guarantee:
-    rule = entry.kind.build(entry.params, study.seed).learn(study.train).rule
+def guarantee(study: Study, config: ModelConfig) -> Guarantee:
+    rule = config.build(study.seed).learn(study.train).rule
     reached = margins(rule.scores(study.train.X), study.train.y)
     errors = int((decide(rule.scores(study.test.X)) != study.test.y).sum()) if study.held_out else None
-    surrogate = SURROGATES.get(entry.id, "Scaled cross-entropy" if rule.probabilistic else "Hinge")
+    surrogate = SURROGATES.get(config.id, "Scaled cross-entropy" if rule.probabilistic else "Hinge")
     return Guarantee(
         reached,
         surrogate,
-        *vc_dimension(entry, study.train.X),
+        *vc_dimension(config, study.train.X),
         float((reached <= 0).mean()),
         errors,
         len(study.test),
@@ -120,15 +120,15 @@ def loss_curves() -> pd.DataFrame:
     return pd.concat(pd.DataFrame({"series": name, "x": x, "y": loss.of(x)}) for name, loss in LOSSES.items())
 
 
-def by_sample_size(study: Study, entry: Entry, delta: float) -> pd.DataFrame:
+def by_sample_size(study: Study, config: ModelConfig, delta: float) -> pd.DataFrame:
     """The measured learning curve, and the bounds above it, carried on to far more rows than there are."""
-    curve = learning_curves(study, {"": entry})
+    curve = learning_curves(study, {"": config})
     sides = ["training", "held-out"] if study.held_out else ["training"]
     tables = [
         pd.DataFrame({"series": f"{side.capitalize()} error", "x": curve["rows"], "y": curve[side]})
         for side in sides
     ]
-    if (dvc := vc_dimension(entry, study.train.X)[0]) is not None:
+    if (dvc := vc_dimension(config, study.train.X)[0]) is not None:
         sizes = np.geomspace(
             curve["rows"].min(), max(rows_needed(0.1, dvc, delta), 10 * len(study.train)), 40
         )
@@ -144,7 +144,7 @@ def by_sample_size(study: Study, entry: Entry, delta: float) -> pd.DataFrame:
 
 def by_dimension(plane: Plane, delta: float) -> pd.DataFrame:
     """Logistic regression on polynomials of the plane's two coordinates; x is the VC dimension."""
-    curve = setting_curve(plane.study, Entry("logistic", {"l2": 0.01}), "degree", DEGREES)
+    curve = setting_curve(plane.study, ModelConfig("logistic", {"l2": 0.01}), "degree", DEGREES)
     curve = curve.assign(degree=curve["x"], x=[polynomial_terms(2, degree) + 1 for degree in curve["x"]])
     seen, n = curve[curve["series"] == "training"], len(plane.study.train)
     bounds = [

@@ -9,15 +9,15 @@ from scipy.special import ndtr
 from ..arrays import Ints
 from ..data.dataset import Dataset
 from ..data.encoding import Encoder
-from ..errors import listed, quoted
 from ..limits import enforce
 from ..matrix import Matrix
 from ..models.logistic import Logistic
-from ..models.objective import CrossEntropy
 from ..models.rules import Linear
+from ..models.solvers.objective import CrossEntropy
 from ..models.training import TrainingSet
+from ..text import listed, quoted
 
-MOST_TESTED_COLUMNS = 999
+MAX_TESTED_COLUMNS = 999
 REDUNDANT = 1e-9
 
 
@@ -34,7 +34,7 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
     train = TrainingSet(encoder.encode(dataset.features, rows), dataset.y[rows], 2)
     names = np.array([*encoder.names(dataset.features.schema), "(intercept)"])
     note = "Standard errors and p-values are not valid for a penalised fit, so none are shown."
-    if not l2 and (train.wide or train.X.width > MOST_TESTED_COLUMNS):
+    if not l2 and (train.wide or train.X.width > MAX_TESTED_COLUMNS):
         l2, note = (
             1.0,
             "There are too many columns for an unpenalised fit, so this one has a penalty of 1 and no "

@@ -7,25 +7,26 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from ..arrays import Floats
-from ..errors import InputError, quoted
-from ..evaluation.curves import roc_points, true_positive_rates
+from ..boundaries.plane import Plane
+from ..boundaries.study import Study
+from ..diagnostics.curves import roc_points, true_positive_rates
+from ..errors import InputError
 from ..evaluation.fitting import stratified_sample
 from ..evaluation.metrics import METRICS, class_scores, measure
 from ..execution import run_all
-from ..experiment import Entry
+from ..experiment import ModelConfig
 from ..matrix import Matrix
 from ..models.discriminant import LDA, QDA, Gaussians
 from ..models.logistic import Logistic
 from ..models.rules import Linear, Rule, probabilities
-from .plane import Plane
-from .study import Study
+from ..text import quoted
 
-RIVALS = {Entry(name).kind.name: Entry(name) for name in ("lda", "qda", "logistic", "knn")}
+RIVALS = {ModelConfig(name).info.name: ModelConfig(name) for name in ("lda", "qda", "logistic", "knn")}
 POSTERIOR_BANDS = 10
 
 
-def _rule(study: Study, entry: Entry) -> Rule:
-    return entry.kind.build(entry.params, study.seed).learn(study.train).rule
+def _rule(study: Study, config: ModelConfig) -> Rule:
+    return config.build(study.seed).learn(study.train).rule
 
 
 def _rules(study: Study) -> dict[str, Rule]:
@@ -155,7 +156,7 @@ def paired_coefficients(study: Study) -> pd.DataFrame:
     """LDA's (x) and logistic regression's (y) log-odds weights for two classes."""
     x, y = (
         rule.weights[0, :-1].copy()
-        for rule in (_rule(study, Entry(name)) for name in ("lda", "logistic"))
+        for rule in (_rule(study, ModelConfig(name)) for name in ("lda", "logistic"))
         if isinstance(rule, Linear)
     )
     # A constant added to all levels of a category changes nothing, and the two models choose different ones.

@@ -7,12 +7,12 @@ import pandas as pd
 from contourpy import contour_generator
 
 from ..arrays import Floats
+from ..boundaries.plane import Plane
+from ..boundaries.study import subsample
 from ..matrix import Matrix
 from ..models.logistic import Logistic
 from ..models.rules import log_probabilities
 from ..theory.losses import LOSSES
-from .plane import Plane
-from .study import subsample
 from .training import optimisers
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..data.generators import Slab, draw
+from ..boundaries.study import Study
+from ..data.builtin.generators import Slab, draw
 from ..execution import checkpoint
 from ..matrix import Matrix
 from ..models.rules import Linear
@@ -13,7 +14,6 @@ from ..models.svm import SVM
 from ..models.training import TrainingSet
 from ..theory.margins import MistakeBound, freund_schapire, is_separable, novikoff
 from .perceptron import shuffled_runs
-from .study import Study
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..boundaries.plane import Plane
+from ..boundaries.study import Study
 from ..execution import run_all
-from ..experiment import Entry
+from ..experiment import ModelConfig
 from ..matrix import Matrix
 from ..models.multiclass import OneVsAll, OneVsOne
 from ..models.rules import Rule, decide, probabilities
-from .plane import Plane
-from .study import Study
 
 UNCLAIMED, CONTESTED = "(unclaimed)", "(contested)"
 HARD, SOFT, PAIRS = "One-vs-all, hard votes", "One-vs-all, most confident", "One-vs-one"
@@ -37,24 +37,24 @@ class Strategies:
         return {HARD: hard} | {name: decide(rule.scores(X)) for name, rule in self.rules.items()}
 
 
-def fit_strategies(study: Study, base: Entry) -> Strategies:
-    entries = {
-        SOFT: Entry(base.id, base.params | {"multiclass": "ova"}),
-        PAIRS: Entry(base.id, base.params | {"multiclass": "ovo"}),
-        SOFTMAX: Entry("logistic"),
-        PERCEPTRON: Entry("perceptron"),
+def fit_strategies(study: Study, base: ModelConfig) -> Strategies:
+    configs = {
+        SOFT: ModelConfig(base.id, base.params | {"multiclass": "ova"}),
+        PAIRS: ModelConfig(base.id, base.params | {"multiclass": "ovo"}),
+        SOFTMAX: ModelConfig("logistic"),
+        PERCEPTRON: ModelConfig("perceptron"),
     }
-    rules, seconds = zip(*run_all(_timed, study, list(entries.values()), 0), strict=True)
+    rules, seconds = zip(*run_all(_timed, study, list(configs.values()), 0), strict=True)
     return Strategies(
         f"{study.key} {base}",
-        dict(zip(entries, rules, strict=True)),
-        dict(zip(entries, seconds, strict=True)),
+        dict(zip(configs, rules, strict=True)),
+        dict(zip(configs, seconds, strict=True)),
     )
 
 
-def _timed(study: Study, entry: Entry) -> tuple[Rule, float]:
+def _timed(study: Study, config: ModelConfig) -> tuple[Rule, float]:
     began = perf_counter()
-    rule = entry.kind.build(entry.params, study.seed).learn(study.train).rule
+    rule = config.build(study.seed).learn(study.train).rule
     return rule, perf_counter() - began
 
 
@@ -125,10 +125,10 @@ def votes(plane: Plane, strategies: Strategies, shown: Floats) -> tuple[pd.DataF
     return table, {name: labels[chosen[0]] for name, chosen in strategies.choices(point).items()}
 
 
-def recalls(study: Study, entries: dict[str, Entry]) -> pd.DataFrame:
+def recalls(study: Study, configs: dict[str, ModelConfig]) -> pd.DataFrame:
     """The share of each class's training rows that each model finds. A masked class is near 0."""
     train, found = study.train, {}
-    for name, entry in entries.items():
-        right = decide(_timed(study, entry)[0].scores(train.X)) == train.y
+    for name, config in configs.items():
+        right = decide(_timed(study, config)[0].scores(train.X)) == train.y
         found[name] = np.bincount(train.y, right) / train.counts
     return pd.DataFrame(found, index=pd.Index(study.classes, name="Class"))

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, spaced
+from ..boundaries.plane import Plane
+from ..boundaries.study import Study, error_rates
 from ..data.dataset import Dataset
 from ..data.encoding import Encoder
-from ..errors import InputError, counted, quoted
+from ..errors import InputError
 from ..execution import checkpoint
 from ..matrix import Matrix
 from ..models.fit import EVERY_STEP_UP_TO, Fit, Trace
@@ -17,9 +19,8 @@ from ..models.perceptron import AveragedPerceptron, DualPerceptron, Perceptron, 
 from ..models.rules import Linear
 from ..models.svm import SVM
 from ..models.training import TrainingSet
+from ..text import counted, quoted
 from ..theory.margins import is_separable
-from .plane import Plane
-from .study import Study, error_rates
 
 VISITS = 300_000  # the patience of a run that should converge if it can
 GRAM_ROWS, SHOWN_GRAM = 1_500, 20

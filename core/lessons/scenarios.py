@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..data.generators import LABELS, Population, draw, generator_of
+from ..boundaries.plane import Plane, generated_plane
+from ..data.builtin.generators import LABELS, Population, draw, generator_of
 from ..errors import InputError
 from ..execution import run_all
 from ..matrix import Matrix
@@ -13,10 +14,9 @@ from ..models.rules import decide
 from ..models.training import TrainingSet
 from ..theory.bayes import bayes_error, posteriors
 from .gaussians import RIVALS
-from .plane import Plane, generated_plane
 
 TEST_ROWS = 2_000
-MOST_TRAINING_ROWS = 2_000
+MAX_TRAINING_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,12 @@ def simulate(scenario: Scenario, repetitions: int, seed: int) -> Simulation:
 def _repetition(scenario: Scenario, seeds: tuple[int, int]) -> list[float]:
     recipe, population = generator_of(scenario.generator).recipe(scenario.params), scenario.population
     random = np.random.default_rng(seeds)
-    points, y = draw(population, min(recipe.rows, MOST_TRAINING_ROWS), recipe.columns, random)
+    points, y = draw(population, min(recipe.rows, MAX_TRAINING_ROWS), recipe.columns, random)
     new, truth = draw(population, TEST_ROWS, recipe.columns, random)
     train, test = TrainingSet(Matrix.of(points), y, len(population.priors)), Matrix.of(new)
     return [
-        float((decide(entry.kind.build({}).learn(train).rule.scores(test)) != truth).mean())
-        for entry in RIVALS.values()
+        float((decide(config.build().learn(train).rule.scores(test)) != truth).mean())
+        for config in RIVALS.values()
     ]
 
 

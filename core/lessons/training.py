@@ -7,22 +7,23 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, geometric
-from ..errors import InputError, counted
+from ..boundaries.study import Study, subsample
+from ..errors import InputError
 from ..execution import checkpoint
-from ..experiment import Entry
+from ..experiment import ModelConfig
 from ..models.fit import Fit, Trace
 from ..models.logistic import Logistic
-from ..models.objective import CrossEntropy
 from ..models.rules import Linear, Polynomial, decide, log_probabilities
+from ..models.solvers.objective import CrossEntropy
 from ..models.svm import SVM
 from ..models.training import TrainingSet
+from ..text import counted
 from ..theory.losses import LOSSES, margins
-from .study import Study, subsample
 
 ITERATIVE = ("logistic", "svm", "perceptron", "pocket", "averaged_perceptron")
 CURVE_POINTS = 60
 RACE_CELLS = 400_000  # rows × (columns + classes) that the hundreds of passes of a race can afford
-MOST_UNKNOWNS = 1_500
+MAX_UNKNOWNS = 1_500
 
 
 def _thinned(trace: Trace) -> np.ndarray:
@@ -47,13 +48,13 @@ class Progress:
         return f"After {counted(int(last['step'].max()), 'update')}, {model} gets {errors} wrong. {self.note}"
 
 
-def progress(study: Study, entry: Entry) -> Progress:
+def progress(study: Study, config: ModelConfig) -> Progress:
     """A model's own loss and 0/1 error along the path that it really took."""
-    model = replace(entry.kind.build(entry.params, study.seed), trace=True, multiclass="native")
+    model = replace(config.build(study.seed), trace=True, multiclass="native")
     fit = model.learn(study.train)
     if fit.trace is None:
         raise InputError(
-            f"{entry.kind.name} trains a model for each pair of classes; choose two classes to see one."
+            f"{config.info.name} trains a model for each pair of classes; choose two classes to see one."
         )
     l2, l1 = (
         (model.l2, model.l1)
@@ -150,7 +151,7 @@ def optimisers(train: TrainingSet, passes: int, rate: float) -> dict[str, dict[s
             "steps": passes * -(-len(train) // batch),
         },
     }
-    exact = train.outputs * (train.X.width + 1) <= MOST_UNKNOWNS
+    exact = train.outputs * (train.X.width + 1) <= MAX_UNKNOWNS
     return runners | {
         "Newton" if exact else "Quasi-Newton": {"optimiser": "newton" if exact else "auto", "steps": passes}
     }

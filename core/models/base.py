@@ -15,7 +15,7 @@ from .multiclass import one_vs_all, one_vs_one
 from .rules import Linear, Polynomial, SomeClasses, monomials, with_columns
 from .training import TrainingSet
 
-MOST_POLYNOMIAL_TERMS = 2_000
+MAX_POLYNOMIAL_TERMS = 2_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -70,10 +70,10 @@ class LinearModel(Model):
         terms = polynomial_terms(train.X.dense.shape[1], self.degree)
         if self.degree == 1 or not terms:
             return super().learn(train)
-        if terms > MOST_POLYNOMIAL_TERMS:
+        if terms > MAX_POLYNOMIAL_TERMS:
             raise InputError(
                 f"Degree {self.degree} makes {terms:,} columns, over the limit of "
-                f"{MOST_POLYNOMIAL_TERMS:,}; lower the degree."
+                f"{MAX_POLYNOMIAL_TERMS:,}; lower the degree."
             )
         enforce("matrix_bytes", 8 * terms * len(train), "Polynomial columns would take", "lower the degree")
         products = monomials(train.X.dense, self.degree)

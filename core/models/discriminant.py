@@ -12,10 +12,10 @@ from ..execution import checkpoint
 from ..limits import enforce
 from ..matrix import Matrix
 from ..settings import setting
-from .algebra import PositiveSolver, independent_columns
 from .base import Model
 from .fit import Fit
 from .rules import Chain, Linear, Rule, contrast
+from .solvers.algebra import PositiveSolver, independent_columns
 from .training import TrainingSet
 
 # An estimate is well conditioned if it has this many rows for each column ...

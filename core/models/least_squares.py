@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..settings import setting
-from .algebra import PositiveSolver, independent_columns
 from .base import LinearModel
 from .fit import Fit
 from .rules import Linear, contrast
+from .solvers.algebra import PositiveSolver, independent_columns
 from .training import TrainingSet
 
 

@@ -11,12 +11,12 @@ from ..arrays import Floats
 from ..execution import checkpoint
 from ..settings import setting
 from .base import LinearModel
-from .descent import gradient_descent, stochastic_descent
 from .fit import TRACE_STEPS, Fit, Trace
 from .least_squares import least_squares
-from .newton import LARGEST_HESSIAN, newton, quasi_newton
-from .objective import CrossEntropy
 from .rules import Linear, decide
+from .solvers.descent import gradient_descent, stochastic_descent
+from .solvers.newton import LARGEST_HESSIAN, newton, quasi_newton
+from .solvers.objective import CrossEntropy
 from .training import TrainingSet
 
 RECORDED = frozenset(TRACE_STEPS.tolist())

@@ -8,8 +8,8 @@ from math import isqrt
 import numpy as np
 
 from ..arrays import Floats, blocks
+from ..caching import cached_property
 from ..execution import checkpoint
-from ..lazy import once
 from ..matrix import Matrix
 from .fit import Fit
 from .rules import Linear, Rule, log_probabilities
@@ -22,7 +22,7 @@ Learner = Callable[[TrainingSet], Fit]
 class Committee(Rule):
     parts: list[Rule]
 
-    @once
+    @cached_property
     def _stacked(self) -> Floats | None:
         linear = [part.weights for part in self.parts if isinstance(part, Linear)]
         return np.vstack(linear) if len(linear) == len(self.parts) else None

@@ -11,12 +11,12 @@ from ..settings import setting
 from .base import Model
 from .fit import Fit
 from .rules import Rule, scores_from
-from .search import Index
+from .solvers.neighbour_search import Index
 from .training import TrainingSet
 
 LARGEST_DEFAULT_K = 25
 PRODUCTS_PER_FOLD = 150_000_000_000
-MOST_CELLS = 30_000_000
+MAX_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Neighbours(Rule):
 
     def scores(self, X: Matrix) -> Floats:
         index, classes = Index(self.rows), len(self.class_weights)
-        step = max(1, MOST_CELLS // 30 // max(X.width, self.k, classes))
+        step = max(1, MAX_CELLS // 30 // max(X.width, self.k, classes))
         votes = np.empty((classes, len(X)))
         for start in range(0, len(X), step):
             labels = self.labels[index.nearest(X[start : start + step].full(), self.k)]
@@ -57,5 +57,5 @@ class KNN(Model):
         return Fit(Neighbours(train.X.full(), train.y, train.class_weights, k), note, {"k": k})
 
     def most_rows(self, scored_rows: int, width: int) -> int:
-        rows = min(PRODUCTS_PER_FOLD // (scored_rows * max(width, 8)), MOST_CELLS // width)
+        rows = min(PRODUCTS_PER_FOLD // (scored_rows * max(width, 8)), MAX_CELLS // width)
         return max(rows // 1000 * 1000, 2000)

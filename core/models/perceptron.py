@@ -8,13 +8,13 @@ from ..limits import enforce
 from ..matrix import Matrix
 from ..settings import setting
 from .base import LinearModel, Model
-from .candidates import weighted_errors
 from .fit import TRACE_STEPS, Fit
 from .kernels import KernelSum, default_gamma, similarity
 from .least_squares import least_squares
 from .rules import Linear
+from .solvers.perceptron_walk import ORDERS, Walk
+from .solvers.pocket import weighted_errors
 from .training import TrainingSet
-from .updates import ORDERS, Walk
 
 ORDER_HELP = (
     "shuffled: one random cycle, repeated. cyclic: file order. "

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from ..errors import InputError, quoted
+from ..errors import InputError
 from ..settings import Setting, checked, settings_of
+from ..text import quoted
 from .base import Model
 from .baseline import Baseline
 from .discriminant import LDA, QDA
@@ -16,9 +17,15 @@ from .perceptron import AveragedPerceptron, DualPerceptron, Perceptron, Pocket
 from .svm import SVM
 from .yardsticks import Boosting, NaiveBayes, RbfSVM
 
+BASELINE_ID = "baseline"
+
+Boundary = Literal["flat", "quadratic", "flexible"]
+
 
 @dataclass(frozen=True)
-class Kind:
+class ModelInfo:
+    """Everything that is known about a model. What an entry leaves out is unknown, and is never guessed."""
+
     name: str
     model: type[Model]
     about: str
@@ -26,6 +33,10 @@ class Kind:
     tuned: str = ""  # the setting that tuning varies ...
     grid: tuple[float, ...] = ()  # ... from the most cautious value to the most flexible
     default: bool = True
+    colour: str | None = None
+    boundary: Boundary | None = None  # its shape at the default settings, which gives the VC dimension
+    loss: str | None = None  # what it minimises, as a key of `theory.losses.LOSSES`
+    iterative: bool = False  # whether it can trace the path of its weights
 
     @property
     def settings(self) -> dict[str, Setting]:
@@ -40,58 +51,157 @@ SHRINKAGES = (1.0, 0.7, 0.4, 0.2, 0.05, 0.0)
 
 # From the simplest to explain and use to the least simple: the verdict recommends the earliest tied model.
 MODELS = {
-    "baseline": Kind("Baseline", Baseline, "always guesses the commonest class", 0),
-    "logistic": Kind(
-        "Logistic regression", Logistic, "a weighted sum of the columns, turned into a probability",
-        3, "l2", PENALTIES,
+    BASELINE_ID: ModelInfo(
+        name="Baseline",
+        model=Baseline,
+        about="always guesses the commonest class",
+        cost=0,
+        colour="#888888",
+        boundary="flat",
     ),
-    "lda": Kind(
-        "LDA", LDA, "linear discriminant analysis: bell-shaped classes with the same spread",
-        1, "shrinkage", SHRINKAGES,
+    "logistic": ModelInfo(
+        name="Logistic regression",
+        model=Logistic,
+        about="a weighted sum of the columns, turned into a probability",
+        cost=3,
+        tuned="l2",
+        grid=PENALTIES,
+        colour="#0077BB",
+        boundary="flat",
+        loss="cross_entropy",
+        iterative=True,
     ),
-    "least_squares": Kind(
-        "Least squares", LeastSquares, "a straight-line fit to the labels", 1, "l2", PENALTIES
+    "lda": ModelInfo(
+        name="LDA",
+        model=LDA,
+        about="linear discriminant analysis: bell-shaped classes with the same spread",
+        cost=1,
+        tuned="shrinkage",
+        grid=SHRINKAGES,
+        colour="#EE7733",
+        boundary="flat",
     ),
-    "svm": Kind(
-        "Linear SVM", SVM, "support vector machine: the flat boundary with the widest margin",
-        5, "C", (0.001, 0.01, 0.1, 1.0, 10.0),
+    "least_squares": ModelInfo(
+        name="Least squares",
+        model=LeastSquares,
+        about="a straight-line fit to the labels",
+        cost=1,
+        tuned="l2",
+        grid=PENALTIES,
+        colour="#33BBEE",
+        boundary="flat",
+        loss="squared",
     ),
-    "averaged_perceptron": Kind(
-        "Averaged perceptron", AveragedPerceptron,
-        "the mean of all the boundaries that the perceptron tried", 2
+    "svm": ModelInfo(
+        name="Linear SVM",
+        model=SVM,
+        about="support vector machine: the flat boundary with the widest margin",
+        cost=5,
+        tuned="C",
+        grid=(0.001, 0.01, 0.1, 1.0, 10.0),
+        colour="#CC3311",
+        boundary="flat",
+        loss="hinge",
+        iterative=True,
     ),
-    "pocket": Kind("Pocket", Pocket, "the best boundary that the perceptron tried", 4),
-    "perceptron": Kind("Perceptron", Perceptron, "nudges a flat boundary after every mistake", 2),
-    "perceptron_dual": Kind(
-        "Dual perceptron", DualPerceptron, "the perceptron as one weight per row; a kernel makes it curve",
-        6, default=False,
+    "averaged_perceptron": ModelInfo(
+        name="Averaged perceptron",
+        model=AveragedPerceptron,
+        about="the mean of all the boundaries that the perceptron tried",
+        cost=2,
+        colour="#999933",
+        boundary="flat",
+        loss="perceptron",
+        iterative=True,
     ),
-    "naive_bayes": Kind(
-        "Naive Bayes", NaiveBayes, "bell-shaped classes with unrelated columns",
-        4, "smoothing", (1.0, 0.1, 1e-3, 1e-6), default=False,
+    "pocket": ModelInfo(
+        name="Pocket",
+        model=Pocket,
+        about="the best boundary that the perceptron tried",
+        cost=4,
+        colour="#AA4499",
+        boundary="flat",
+        loss="perceptron",
+        iterative=True,
     ),
-    "qda": Kind(
-        "QDA", QDA, "quadratic discriminant analysis: bell-shaped classes, each with its own spread",
-        2, "shrinkage", SHRINKAGES,
+    "perceptron": ModelInfo(
+        name="Perceptron",
+        model=Perceptron,
+        about="nudges a flat boundary after every mistake",
+        cost=2,
+        colour="#DDAA33",
+        boundary="flat",
+        loss="perceptron",
+        iterative=True,
     ),
-    "knn": Kind(
-        "KNN", KNN, "k nearest neighbours: a vote of the most similar rows",
-        6, "k", (101, 51, 25, 11, 5, 3, 1),
+    "perceptron_dual": ModelInfo(
+        name="Dual perceptron",
+        model=DualPerceptron,
+        about="the perceptron as one weight per row; a kernel makes it curve",
+        cost=6,
+        default=False,
+        colour="#EE3377",
+        boundary="flat",
     ),
-    "rbf_svm": Kind(
-        "RBF SVM", RbfSVM, "a support vector machine with a curved boundary",
-        8, "C", (0.1, 1.0, 10.0, 100.0), default=False,
+    "naive_bayes": ModelInfo(
+        name="Naive Bayes",
+        model=NaiveBayes,
+        about="bell-shaped classes with unrelated columns",
+        cost=4,
+        tuned="smoothing",
+        grid=(1.0, 0.1, 0.001, 1e-06),
+        default=False,
+        colour="#77AA99",
+        boundary="quadratic",
     ),
-    "boosting": Kind(
-        "Gradient boosting", Boosting, "many small decision trees, each correcting the last",
-        7, "leaves", (2, 8, 31), default=False,
+    "qda": ModelInfo(
+        name="QDA",
+        model=QDA,
+        about="quadratic discriminant analysis: bell-shaped classes, each with its own spread",
+        cost=2,
+        tuned="shrinkage",
+        grid=SHRINKAGES,
+        colour="#009988",
+        boundary="quadratic",
     ),
-}  # fmt: skip
+    "knn": ModelInfo(
+        name="KNN",
+        model=KNN,
+        about="k nearest neighbours: a vote of the most similar rows",
+        cost=6,
+        tuned="k",
+        grid=(101, 51, 25, 11, 5, 3, 1),
+        colour="#8877DD",
+        boundary="flexible",
+    ),
+    "rbf_svm": ModelInfo(
+        name="RBF SVM",
+        model=RbfSVM,
+        about="a support vector machine with a curved boundary",
+        cost=8,
+        tuned="C",
+        grid=(0.1, 1.0, 10.0, 100.0),
+        default=False,
+        colour="#BB7766",
+        boundary="flexible",
+    ),
+    "boosting": ModelInfo(
+        name="Gradient boosting",
+        model=Boosting,
+        about="many small decision trees, each correcting the last",
+        cost=7,
+        tuned="leaves",
+        grid=(2, 8, 31),
+        default=False,
+        colour="#44AA33",
+        boundary="flexible",
+    ),
+}
 
-DEFAULT_MODELS = tuple(name for name, kind in MODELS.items() if kind.default)
+DEFAULT_MODELS = tuple(model_id for model_id, info in MODELS.items() if info.default)
 
 
-def kind_of(model_id: str) -> Kind:
+def model_info(model_id: str) -> ModelInfo:
     if model_id not in MODELS:
         raise InputError(f"There is no model {quoted(model_id)}; choose from {', '.join(MODELS)}.")
     return MODELS[model_id]

@@ -13,11 +13,11 @@ from ..limits import enforce
 from ..settings import setting
 from .base import LinearModel
 from .fit import EVERY_STEP_UP_TO, Fit, Trace
-from .hinge import GAP, OBJECTIVE, Hinge, newton_steps, sweep
 from .rules import Linear
+from .solvers.hinge import GAP, OBJECTIVE, Hinge, newton_steps, sweep
 from .training import TrainingSet
 
-MOST_STEPS = 600
+MAX_STEPS = 600
 SWEEPING_STEPS = 30  # sweeps get as long as this many Newton steps would take
 NANOSECONDS_BETWEEN_CHECKPOINTS = 50_000_000
 
@@ -74,6 +74,6 @@ class SVM(LinearModel):
                 spent += sweep(state, lengths, pull, order, spent)
                 yield
         stride = 1 if self.trace else int(NANOSECONDS_BETWEEN_CHECKPOINTS / (factoring + len(X) * visit)) + 1
-        for done in range(0, MOST_STEPS, stride):
-            newton_steps(state, float(self.C), self.tolerance, min(stride, MOST_STEPS - done))
+        for done in range(0, MAX_STEPS, stride):
+            newton_steps(state, float(self.C), self.tolerance, min(stride, MAX_STEPS - done))
             yield

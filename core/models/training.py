@@ -7,11 +7,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from ..arrays import Floats, Ints
-from ..lazy import once
+from ..caching import cached_property
 from ..limits import enforce
 from ..matrix import Matrix
-from .algebra import pivoted_cholesky
 from .rules import Chain, Linear, Rule
+from .solvers.algebra import pivoted_cholesky
 
 # Per-class products are kept only while they take less room than this.
 KEPT_GRAM_CELLS = 10_000_000
@@ -39,25 +39,25 @@ class TrainingSet:
         """Scores per row: two classes need only one."""
         return 1 if self.classes == 2 else self.classes
 
-    @once
+    @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.y, minlength=self.classes)
 
-    @once
+    @cached_property
     def members(self) -> list[Ints]:
         return [np.flatnonzero(self.y == k) for k in range(self.classes)]
 
-    @once
+    @cached_property
     def signs(self) -> Floats:
         return 2.0 * self.y - 1
 
-    @once
+    @cached_property
     def class_weights(self) -> Floats:
         if self.balanced:
             return np.asarray(len(self) / (self.classes * np.maximum(self.counts, 1)))
         return np.ones(self.classes)
 
-    @once
+    @cached_property
     def weights(self) -> Floats:
         return self.class_weights[self.y]
 
@@ -65,14 +65,14 @@ class TrainingSet:
     def shares(self) -> Floats:
         return self.class_weights * self.counts / len(self)
 
-    @once
+    @cached_property
     def offset(self) -> Floats:
         """A rough centre for columns that lie far from zero, where products would lose their digits."""
         head = self.X.dense[:32]
         distant = np.abs(head[0]) > 30 * np.ptp(head, axis=0)
         return np.where(distant, head[0], 0.0)
 
-    @once
+    @cached_property
     def _shifted(self) -> "TrainingSet":
         return replace(self, X=replace(self.X, dense=self.X.dense - self.offset))
 
@@ -86,7 +86,7 @@ class TrainingSet:
         moved[..., -1] -= weights[..., : len(self.offset)] @ self.offset
         return moved
 
-    @once
+    @cached_property
     def _class_grams(self) -> list[Floats]:
         small = self.classes * self.X.width**2 <= KEPT_GRAM_CELLS
         return [self.X.gram(rows, np.ones(len(rows))) for rows in self.members] if small else []
@@ -105,14 +105,14 @@ class TrainingSet:
         enforce("matrix_bytes", 8 * self.X.width**2, "The columns' products would take", "use fewer columns")
         return self.X.gram(np.arange(len(self)), class_weights[self.y])
 
-    @once
+    @cached_property
     def class_sums(self) -> Floats:
         """Σ (x, 1) for each class."""
         if self._class_grams:
             return np.array([gram[-1] for gram in self._class_grams])
         return np.vstack([self.X[rows].sums(np.ones((1, len(rows)))) for rows in self.members])
 
-    @once
+    @cached_property
     def moments(self) -> tuple[Floats, Floats]:
         """The columns' means and standard deviations, which are exactly 0 for a constant."""
         values = self.centred.X.full()
@@ -120,7 +120,7 @@ class TrainingSet:
         variance = squares - mean**2
         return mean, np.sqrt(np.where(variance > 1e-13 * squares, variance, 0))
 
-    @once
+    @cached_property
     def span(self) -> "Span":
         return Span(self, standardise=False)
 
@@ -129,7 +129,7 @@ class TrainingSet:
         """The rows with all distances kept but no spare columns, and the way back for their weights."""
         return (self.span.train, self.span.lift) if self.wide else (self.centred, self.uncentre)
 
-    @once
+    @cached_property
     def standard_span(self) -> "Span":
         spread = self.moments[1]
         already = np.allclose(spread[spread > 0], 1, rtol=1e-9, atol=0)

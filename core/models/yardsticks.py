@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..arrays import Floats, Ints, blocks
-from ..jit import kernel
+from ..jit import compiled
 from ..matrix import Matrix
 from ..settings import setting
 from .base import Model
@@ -111,7 +111,7 @@ class Trees(Rule):
         return np.ascontiguousarray(scores.T)
 
 
-@kernel
+@compiled
 def _add_leaves(rows: Floats, roots: Ints, links: Ints, values: Floats, scores: Floats) -> None:
     for tree in range(len(roots)):
         for row in range(len(rows)):

@@ -1,0 +1,1 @@
+"""The `clflab` command."""

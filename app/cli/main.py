@@ -1,0 +1,37 @@
+"""The `clflab` command. Each branch imports only what it needs, so that it starts quickly."""
+
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+USAGE = """\
+usage: clflab [streamlit options]        open the dashboard, on 127.0.0.1 unless --server.address is given
+       clflab compare FILE [options]     compare classifiers on a table
+       clflab predict MODEL.json FILE    score a new table with a saved model
+
+`clflab compare --help` and `clflab predict --help` list their options."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(USAGE)
+    elif arguments and not arguments[0].startswith("-"):
+        from .commands import run
+
+        sys.exit(run(arguments))
+    else:
+        _dashboard(arguments)
+
+
+def _dashboard(options: list[str]) -> None:
+    from streamlit.web.cli import main as streamlit
+
+    os.environ.setdefault("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")
+    # Streamlit finds .streamlit/config.toml beside the script.
+    streamlit(["run", str(ROOT / "streamlit_app.py"), *options], prog_name="clflab")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""How sentences, charts and tables go on a page. Whatever passes through here stays text."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+import pandas as pd
+import streamlit as st
+
+from clflab.core.errors import InputError
+from clflab.core.text import counted
+
+from ..charts.colours import Palette
+from ..charts.grids import PICK
+from ..charts.planes import GLYPHS
+from ..charts.spec import Spec
+from .markdown import escaped
+
+
+def answer(sentence: str) -> None:
+    """The sentence that a page or section leads with."""
+    st.info(escaped(sentence))
+
+
+def heading(words: str) -> None:
+    st.subheader(words, anchor=False)
+
+
+def note(sentence: str) -> None:
+    st.caption(escaped(sentence))
+
+
+def _unrenamed(spec: Spec) -> Spec:
+    """Streamlit renumbers any string like `view_7` in a chart, even a label; an invisible joiner stops it."""
+    text, found = re.subn(
+        rb'"(view|param)_', '"\\1\u2060_'.encode(), msgspec.json.encode(spec, enc_hook=float)
+    )
+    return msgspec.json.decode(text, type=Spec) if found else spec
+
+
+def chart(spec: Spec, how_to_read: str = "") -> None:
+    title = spec.get("title", {}).get("text", "")
+    st.vega_lite_chart(
+        _unrenamed(spec),
+        width="stretch",
+        alt=how_to_read or (title if isinstance(title, str) else ", ".join(title)) or None,
+    )
+    if how_to_read:
+        note(how_to_read)
+
+
+def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, most: int = 4) -> None:
+    """Side by side, as far as the window allows."""
+    with st.grid(most, min_column_width=narrowest):
+        for spec in specs:
+            chart(spec)
+    if how_to_read:
+        note(how_to_read)
+
+
+def pair(specs: Sequence[Spec], how_to_read: str) -> None:
+    charts(specs, how_to_read, narrowest=300, most=2)
+
+
+def clickable(spec: Spec, key: str, on_click: Any, how_to_read: str) -> None:
+    """`on_click` gets the fields of what was clicked."""
+
+    def clicked() -> None:
+        if picks := st.session_state[key]["selection"].get(PICK):
+            on_click(picks[0])
+
+    st.vega_lite_chart(_unrenamed(spec), width="stretch", key=key, on_select=clicked, alt=how_to_read)
+    note(how_to_read)
+
+
+def table(
+    frame: pd.DataFrame, formats: Mapping[str, str] | None = None, index: bool = False, **options: Any
+) -> None:
+    """`formats` are printf formats, or `percent`, by column."""
+    config = {name: st.column_config.NumberColumn(format=form) for name, form in (formats or {}).items()}
+    config |= options.pop("column_config", {})
+    options.setdefault("placeholder", "n/a")
+    st.dataframe(frame, hide_index=not index, column_config=config, row_height=28, **options)
+
+
+def rows(count: int, first: pd.DataFrame) -> None:
+    note(f"{counted(count, 'row')}{f', of which the first {len(first):,} are shown' * (count > len(first))}.")
+    if count:
+        table(first, placeholder="")
+
+
+def key(colours: Palette) -> None:
+    """One legend for a grid of pictures. As text, it costs the browser far less than a chart."""
+    items = (
+        f'<span style="white-space: nowrap"><span style="color: {shade}">'
+        f"{GLYPHS[position % len(GLYPHS)]}</span> {html.escape(label[:40])}</span>"
+        for position, (label, shade) in enumerate(colours.items())
+    )
+    st.html(" &emsp;".join(items))
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show why a part of a page cannot be drawn for this data, and carry on with the rest."""
+    try:
+        yield
+    except InputError as error:
+        st.warning(escaped(error))

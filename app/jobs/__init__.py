@@ -1,0 +1,1 @@
+"""Work that all visitors share: the queue, its cache, and how a page waits for it."""

@@ -1,0 +1,1 @@
+"""Links, and the store of shared results."""

@@ -1,0 +1,1 @@
+"""What is wrong with a table, and what is done about it."""

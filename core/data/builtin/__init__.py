@@ -1,0 +1,1 @@
+"""Data that needs no file: samples, generators and hand-made points."""

@@ -1,0 +1,1 @@
+"""What a column holds, and how each type of column becomes numbers."""

@@ -1,0 +1,1 @@
+"""From bytes or a DataFrame to a table of cells."""

@@ -1,0 +1,1 @@
+"""Tidy tables of how the models behave on held-out rows."""

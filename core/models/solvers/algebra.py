@@ -1,0 +1,83 @@
+"""Solving symmetric systems that may be singular or in wildly different units."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ...arrays import Floats, Ints
+from ...jit import compiled, lapack_routine
+
+# The share of a column's variance that others must leave unexplained for it to count as new.
+RANK_TOLERANCE = 1e-10
+
+
+_potrf, _potrs = lapack_routine("dpotrf", 5), lapack_routine("dpotrs", 8)
+_LOWER = ord("L")  # Fortran's lower triangle is NumPy's upper one
+
+
+class PositiveSolver:
+    """Factors a positive semi-definite matrix, read from its upper triangle, once for many solves."""
+
+    def __init__(self, matrix: Floats, jitter: float = 1e-12) -> None:
+        self._factor = jittered_cholesky(np.ascontiguousarray(matrix), np.zeros(len(matrix)), jitter)
+
+    def solve(self, right: Floats) -> Floats:
+        """For one right-hand side, or one in each row."""
+        solution = np.array(right, order="C")
+        solve_factored(self._factor, np.atleast_2d(solution))
+        return solution
+
+
+@compiled
+def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
+    """The factor of matrix + diag(ridge), after the least widening of the diagonal that allows one."""
+    side, size, failed = (
+        np.full(1, _LOWER, np.uint8),
+        np.full(1, len(matrix), np.int32),
+        np.zeros(1, np.int32),
+    )
+    while jitter < 1000:
+        factor = matrix.copy()
+        for j in range(len(matrix)):  # relative to each column's own size, so that units do not matter
+            factor[j, j] = max(matrix[j, j] + ridge[j], 1e-100) * (1 + jitter)
+        _potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
+        if not failed[0]:
+            return factor
+        jitter *= 100
+    raise ValueError("the matrix is not positive semi-definite")
+
+
+@compiled
+def solve_factored(factor: Floats, rights: Floats) -> None:
+    """Replace each row of `rights` by its solution."""
+    side, failed = np.full(1, _LOWER, np.uint8), np.zeros(1, np.int32)
+    size, count = np.full(1, len(factor), np.int32), np.full(1, len(rights), np.int32)
+    _potrs(
+        side.ctypes,
+        size.ctypes,
+        count.ctypes,
+        factor.ctypes,
+        size.ctypes,
+        rights.ctypes,
+        size.ctypes,
+        failed.ctypes,
+    )
+
+
+def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
+    """`factor` (n, rank) with factor·factorᵀ = matrix, and the independent rows in pivot order."""
+    tolerance = RANK_TOLERANCE * float(matrix.diagonal().max(initial=0))
+    lower, pivots, rank, _ = lapack.dpstrf(np.asarray(matrix, np.float64), tol=tolerance, lower=1)
+    factor = np.empty((len(matrix), rank))
+    factor[pivots - 1] = np.tril(lower[:, :rank])
+    return factor, pivots[:rank] - 1
+
+
+def independent_columns(scatter: Floats) -> Ints:
+    """Columns that are neither constant nor a combination of the others, from their centred products."""
+    varying = np.flatnonzero(scatter.diagonal() > 0)
+    if not len(varying):
+        return varying
+    spread = np.sqrt(scatter.diagonal()[varying])
+    correlation = scatter[np.ix_(varying, varying)] / np.outer(spread, spread)
+    np.fill_diagonal(correlation, 1)  # exactly, so that rounding does not pick the first pivot
+    return np.sort(varying[pivoted_cholesky(correlation)[1]])

@@ -1,0 +1,1 @@
+"""Findings put into words, the same for the pages, the report and the command line."""

@@ -1,0 +1,268 @@
+"""Files as people save them."""
+
+import csv as dialects
+import io
+import zipfile
+from contextlib import suppress
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from tables import codes, csv, customers, scores
+
+from clflab.core import InputError, compare
+from clflab.core.data.dataset import build_dataset
+from clflab.core.data.readers.reading import read_table
+from clflab.core.experiment import Data, Reading
+
+WORDS = ["north", "a, b", 'say "hi"', "x;y", "two\nlines", "p|q", "None", "Málaga", "crème brûlée"]
+CHINESE = ["青绿", "乌黑", "浅白", "稍蜷", "蜷缩", "硬挺"]
+
+
+def read(contents, target="label", **reading):
+    dataset = build_dataset(read_table(contents, Reading(**reading)), Data(target=target))
+    frame = dataset.features.frame(np.arange(len(dataset)))[dataset.columns]
+    return frame.assign(**{target: np.take(dataset.classes, dataset.y)})
+
+
+def same(found, expected):
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12, atol=0)
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_writing_in_any_dialect_and_reading_back_changes_nothing(seed):
+    random = np.random.default_rng(seed)
+
+    def pick(*options):
+        return options[random.integers(len(options))]
+
+    separator, encoding = (
+        pick(",", ";", "\t", "|", " "),
+        pick("utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk"),
+    )
+    rows, words = int(random.integers(40, 200)), CHINESE if encoding == "gbk" else WORDS
+    frame = pd.DataFrame({
+        "small": random.normal(0, 10.0 ** random.integers(-6, 2), rows),
+        "money": random.normal(0, 5000, rows).round(2),
+        "count": random.poisson(4, rows),
+        "kind": random.choice(random.permutation(words)[:4], rows),
+        "label": random.choice(["yes", "no"], rows),
+    })  # fmt: skip
+    frame.loc[random.random(rows) < 0.1, "money"] = np.nan
+    frame = frame[list(random.permutation(frame.columns))]
+    ending = pick("\n", "\r\n")
+    text = frame.to_csv(
+        index=False, sep=separator, decimal=pick(".", ","), lineterminator=ending,
+        na_rep=pick("NA", "?", "n/a", "NULL", "" if separator != " " else "NaN"),
+        quoting=pick(dialects.QUOTE_MINIMAL, dialects.QUOTE_ALL),
+    )  # fmt: skip
+    text = pick("", f"Report{ending}{ending}", f"# exported{ending}") + text + pick("", ending * 2)
+    expected = frame.assign(kind=frame["kind"].str.replace("\n", " "))
+    expected = expected[[*expected.columns.drop("label"), "label"]]
+    same(read(text.encode(encoding), encoding=encoding), expected)
+    guessed = read(text.encode(encoding))
+    if encoding == "cp1252":
+        # One or two accented words are valid in several code pages, so a guess may respell a level.
+        guessed, expected = (table.assign(kind=table["kind"].factorize()[0]) for table in (guessed, expected))
+    same(guessed, expected)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "München Köln Düsseldorf Gießen"),
+        ("cp1252", "Hérault Isère Rhône Ardèche"),
+        ("cp1252", "España León Córdoba Cádiz"),
+        ("cp1250", "Łódź Kraków Gdańsk"),
+        ("cp1251", "Москва Казань Пермь"),
+        ("big5", "臺北 高雄 新竹"),
+        ("cp932", "東京 大阪 はい"),
+        ("cp949", "서울 부산 대구"),
+    ],
+)
+def test_a_languages_own_code_page_is_recognised(encoding, words):
+    frame = customers().rename(columns={"région": "place"}).assign(place=np.resize(words.split(), 200))
+    same(read(frame.to_csv(index=False).encode(encoding)), frame)
+
+
+def test_workbooks_and_parquet_read_like_text():
+    frame = customers()
+    rows = [["Quarterly export"], [], list(frame), *frame.to_numpy().tolist()]
+    book = workbook(Notes=[["read me"]], Customers=rows, Short=rows[:60])
+    same(read(book), frame)
+    same(read(book, sheet="Short"), frame[:57])
+    same(read(frame.to_parquet()), frame)
+    with pytest.raises(InputError, match="no sheet “Nope”"):
+        read(book, sheet="Nope")
+
+
+@pytest.mark.parametrize("written", ["${:,.2f}", "{:,.2f} €", " {:.2f} ", "USD {:.2f}", "{:.6e}", "{:.2f}%"])
+def test_numbers_as_people_write_them(written):
+    frame = customers()
+    same(read(csv(frame.assign(spend=frame["spend"].map(written.format)))), frame)
+
+
+def test_headers_missing_repeated_and_blank():
+    frame = customers()
+    assert list(read(csv(frame, header=False), "column_5")) == [f"column_{n}" for n in range(1, 6)]
+    assert list(read(csv(frame, header=["a", "a", "", "b", "label"]))) == [
+        "a",
+        "a_2",
+        "column_3",
+        "b",
+        "label",
+    ]
+    same(read(b"X1,X2,X3,X4,Y\n" + csv(frame)), frame)
+
+
+def test_a_ragged_row_is_set_aside_by_its_line():
+    lines = csv(customers()).splitlines()
+    lines[30], lines[70] = lines[30].partition(b",")[2], lines[70] + b",extra"
+    result = compare(b"\n".join(lines), models=["lda"])
+    assert "line 31 and 71" in result.summary.notices[0].text
+    assert scores(result) == scores(compare(customers().drop([29, 69]), models=["lda"]))
+
+
+def test_a_stray_word_or_infinity_is_a_missing_number():
+    frame = customers().astype({"spend": object})
+    frame.loc[[5, 9], "spend"] = ["call Bob", "inf"]
+    assert list(np.flatnonzero(read(csv(frame))["spend"].isna())) == [5, 9]
+    assert "stray_values" in codes(compare(csv(frame), models=["lda"]))
+
+
+@pytest.mark.parametrize("written", ["{} kg", "{}°C", "'{}", '="{}"'])
+def test_a_shared_unit_or_a_spreadsheets_guard_leaves_a_number(written):
+    frame = customers()
+    same(read(csv(frame.assign(spend=frame["spend"].map(written.format)))), frame)
+
+
+@pytest.mark.parametrize("values", [["5 kg", "300 g", "7 kg", "20 g"], ["12k", "15k", "2k", "900"]])
+def test_mixed_units_are_not_taken_for_one_scale(values):
+    frame = customers().assign(weight=np.resize(values, 200))
+    assert set(read(csv(frame))["weight"]) == set(frame["weight"])
+
+
+def test_an_answer_and_its_initial_are_one_label_also_in_a_test_file():
+    frame = customers().replace({"stays": "yes", "leaves": "no"})
+    typed = frame.assign(label=frame["label"].mask(frame.index % 5 == 0, frame["label"].str[0].str.upper()))
+    same(read(csv(typed)), frame)
+    found, expected = (compare(frame[:120], test=table[120:], models=["lda"]) for table in (typed, frame))
+    assert scores(found) == scores(expected)
+
+
+def test_unseen_padding_makes_no_new_label():
+    frame = customers()
+    padded = frame["label"] + np.resize(["", "\0", "\u200b", "\xa0"], len(frame))
+    same(read(frame.assign(label=padded).to_parquet()), frame)
+
+
+def test_none_and_na_can_be_labels():
+    frame = customers().replace({"stays": "None", "leaves": "NA"})
+    assert list(compare(csv(frame), models=["lda"]).summary.data.classes) == ["NA", "None"]
+
+
+def test_ambiguity_is_named_and_can_be_settled():
+    frame = pd.DataFrame(
+        {
+            "amount": ["1,234", "12", "5,678", "7"] * 10,
+            "day": ["01/02/2024", "03/04/2024"] * 20,
+            "label": list("abba") * 10,
+        }
+    )
+    with pytest.raises(InputError, match="decimal comma or a thousands comma"):
+        read(csv(frame, sep="\t"))
+    assert [read(csv(frame, sep="\t"), decimal=mark)["amount"][0] for mark in ("point", "comma")] == [
+        1234,
+        1.234,
+    ]
+    options = {"target": "label", "features": ["day"], "models": ["lda"]}
+    with pytest.raises(InputError, match="day or the month first"):
+        compare(csv(frame), **options)
+    days = compare(csv(frame), reading={"dates": "day_first"}, **options).dataset.features.frame(
+        np.arange(1)
+    )["day"]
+    assert days[0] == pd.Timestamp("2024-02-01")
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (b"", "empty"),
+        (b"a,b,label\n", "no rows"),
+        (b"%PDF-1.7 and so on", "not a table"),
+        (b"Dear Sir\nThanks\nBye\n", "not a table"),
+        (bytes(range(256)) * 20, "not a table"),
+        (b"x,label\n" + b"1.5,a\n2.5,a\n" * 9, "only one class"),
+        (b"PK\x03\x04broken", "not a workbook"),
+        (b"PAR1broken", "damaged"),
+    ],
+)
+def test_bad_files_get_one_sentence(contents, cause):
+    with pytest.raises(InputError, match=cause):
+        compare(contents)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_arbitrary_bytes_give_a_result_or_an_input_error(seed):
+    random, frame, finished = np.random.default_rng(seed), customers(40), 0
+    wholes = [
+        csv(frame),
+        csv(frame, sep=";", decimal=","),
+        frame.to_parquet(),
+        workbook(Data=[list(frame), *frame.to_numpy().tolist()]),
+    ]
+    pieces = [
+        *(bytes([c]) for c in b',;\t|" \n\r\0\xff.-e019'),
+        b"inf",
+        b"NA",
+        b"1e999",
+        b"\xef\xbb\xbf",
+        b"2024-01-31",
+        "好".encode(),
+    ]
+    for attempt in range(25):
+        contents = bytearray(
+            wholes[attempt % 5] if attempt % 5 < 4 else random.bytes(int(random.integers(40)))
+        )
+        for _ in range(int(2 ** random.uniform(0, 7))):
+            at = int(random.integers(len(contents) + 1))
+            contents[at : at + int(random.integers(3))] = pieces[random.integers(len(pieces))]
+        with suppress(InputError):
+            result = compare(bytes(contents), repeats=1, folds=2)
+            assert "could not be fitted" not in str(result.to_dict())
+            finished += 1
+    assert finished
+
+
+@pytest.mark.parametrize(
+    ("name", "most"), [("BYTES", 1000), ("ROWS", 50), ("COLUMNS", 3), ("CELLS", 500), ("CLASSES", 1)]
+)
+def test_a_host_can_lower_each_limit(name, most, monkeypatch):
+    monkeypatch.setenv(f"CLFLAB_MAX_{name}", str(most))
+    with pytest.raises(InputError, match=f"CLFLAB_MAX_{name}"):
+        compare(csv(customers()))
+
+
+def test_workbooks_that_would_fill_the_memory_are_refused(monkeypatch):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1000000"] = 1
+    book.save(saved)
+    with pytest.raises(InputError, match="A sheet spans"):
+        compare(saved.getvalue())
+    with zipfile.ZipFile(saved, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(5_000_000))
+    monkeypatch.setenv("CLFLAB_MAX_UNPACKED_BYTES", "1000000")
+    with pytest.raises(InputError, match="once unpacked"):
+        compare(saved.getvalue())

@@ -1,0 +1,77 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from serving import ROOT
+from tables import csv, customers
+
+from clflab.core import InputError, compare, load_model, refit, sample_frame
+from clflab.core.diagnostics.rows import out_of_fold
+from clflab.core.models.registry import MODELS
+
+
+@pytest.mark.parametrize("key", MODELS)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_reloaded_model_predicts_what_the_comparison_did(key, classes):
+    frame, random = customers(300), np.random.default_rng(0)
+    frame.loc[::9, "spend"] = np.nan
+    frame["town"] = [f"town {n}" for n in random.geometric(0.15, 300)]  # with rare and unseen levels
+    if classes == 3:
+        frame.loc[frame["change"] > 0.8, "label"] = "grows"
+    train, test = frame[:200], frame[200:]
+    compared = compare(train, "label", test=test, models=[key], calibrate=key == "svm")
+    scored = load_model(refit(compared, key).to_bytes()).predict(csv(test.iloc[:, ::-1]))
+    expected = out_of_fold(compared)
+    assert list(scored["prediction"]) == list(expected[f"{key}_prediction"])
+    np.testing.assert_allclose(
+        scored.filter(like="probability"), expected.filter(like="probability"), atol=1e-5
+    )
+
+
+@pytest.fixture(scope="module")
+def compared():
+    return compare(csv(customers()))
+
+
+def test_only_a_model_that_holds_rows_says_so(compared):
+    holding = {
+        key for key in compared.results if json.loads(refit(compared, key).to_bytes())["holds_training_rows"]
+    }
+    assert holding == {"knn"}
+    assert "holds training rows" in refit(compared, "knn").note
+
+
+def test_every_row_comes_out_in_order_even_a_broken_one(compared):
+    text = b"change,visits,spend,r\xc3\xa9gion,id\n0.1,,2500,mars,007\n1,2\n,5,,north,008\n"
+    scored = refit(compared).predict(text)
+    assert list(scored["id"].fillna("")) == ["007", "", "008"]
+    assert list(scored["prediction"].notna()) == [True, False, True]
+    assert "Line 3" in scored["problem"][1]
+
+
+def test_a_missing_column_is_named(compared):
+    with pytest.raises(InputError, match="no column “visits”"):
+        refit(compared).predict(csv(customers().drop(columns="visits")))
+
+
+def test_a_damaged_or_foreign_model_file_is_refused(compared):
+    whole = refit(compared).to_bytes()
+    digit = re.search(rb'"weights":.*?\.(\d)', whole).start(1)
+    altered = whole[:digit] + (b"1" if whole[digit] != ord("1") else b"2") + whole[digit + 1 :]
+    newer = whole.replace(b'"version":1', b'"version":2')
+    for contents in (whole[:-40], altered, newer, b"{}", b"[1]", b"\x80\x04K\x01.", b""):
+        with pytest.raises(InputError, match="model file"):
+            load_model(contents)
+
+
+def test_a_model_file_of_format_1_opens_whole():
+    scored = load_model(ROOT / "tests/fixtures/format_1/model.json").predict(customers(20, seed=9))
+    expected = pd.read_csv(ROOT / "tests/fixtures/format_1/predictions.csv")
+    pd.testing.assert_frame_equal(scored[expected.columns], expected, check_dtype=False)
+
+
+def test_a_threshold_needs_two_classes():
+    with pytest.raises(InputError, match="two classes"):
+        refit(compare(sample_frame("iris"), models=["lda"]), threshold=0.3)

@@ -1,0 +1,260 @@
+"""The dashboard in Chromium, on servers that the tests start on loopback."""
+
+import io
+import re
+import shutil
+import subprocess
+import time
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from dashboard import SECTIONS
+from serving import Visit, free_port, server
+from tables import csv, customers, hostile
+
+from clflab.app.sharing.store import Store
+from clflab.core import compare, load_model
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    store = f"sqlite:///{tmp_path_factory.mktemp('store') / 'shares.db'}"
+    with server(CLFLAB_DATABASE_URL=store) as running:
+        running.store = store
+        yield running
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens visits, and afterwards holds each to no console error and no request that leaves the host."""
+    visits = []
+
+    def opened(url, **options):
+        visits.append(Visit(browser, url, **options))
+        return visits[-1]
+
+    yield opened
+    for done in visits:
+        done.page.context.close()
+        assert done.errors == []
+        assert [
+            url for url in done.requests if not re.match(r"(blob:)?http://127\.0\.0\.1:|data:", url)
+        ] == []
+
+
+def table(frame, name="table.csv"):
+    return {"name": name, "mimeType": "text/csv", "buffer": frame if isinstance(frame, bytes) else csv(frame)}
+
+
+def shared(maker, with_data=False):
+    maker.go("Export")
+    if with_data:
+        maker.page.get_by_text("Include the data").click()
+        maker.settle()
+    maker.page.get_by_test_id("stBaseButton-primary").click()
+    maker.settle()
+    return maker.page.get_by_test_id("stCode").first.inner_text()
+
+
+def test_real_files_need_no_click_after_the_upload(site, visit, reference):
+    user = visit(site.url)
+    for name in ("Telco-Customer-Churn.csv", "titanic_train.csv", "penguins.csv"):
+        user.upload(reference / "real" / name)
+        assert user.lead == compare(reference / "real" / name).summary.verdict.text
+        assert user.page.get_by_test_id("stVegaLiteChart").count() == 4
+
+
+@pytest.mark.parametrize("page", ["compare", "diagnostics", "perceptron"])
+def test_a_deep_link_works_on_a_cold_server(visit, page):
+    with server() as cold:
+        user = visit(f"{cold.url}/{page}")
+        assert user.page.get_by_role("tab").count() == len(SECTIONS[page])
+        assert "Upload a table" in user.page.get_by_test_id("stSidebar").inner_text()
+
+
+def test_a_link_survives_moving_reloading_and_a_restart(visit):
+    with server() as first:
+        maker = visit(first.url)
+        maker.choose("Data", "Generated: XOR")
+        maker.choose("Positive class", "A")
+        verdict = maker.lead
+        maker.go("Diagnostics")
+        maker.tab("Threshold")
+        maker.choose("Choose the threshold by", "Best F1")
+        link, seen = maker.page.url, maker.lead
+        maker.leave()
+    with server(port=first.port):
+        reader = visit(link)
+        assert reader.lead == seen
+        reader.go("Compare")
+        reader.open(reader.page.url)
+        assert reader.lead == verdict
+        reader.leave()
+
+
+def test_back_returns_to_the_last_page(site, visit):
+    user = visit(site.url)
+    user.choose("Data", "Sample: Iris")
+    user.go("Data")
+    user.go("Training")
+    for title in ("Data", "Which classifier should I use?"):
+        user.page.go_back()
+        user.settle()
+        assert user.text.startswith(title)
+
+
+def test_a_setting_is_changed_in_the_sidebar_and_a_lesson_opened_from_it(site, visit):
+    user = visit(site.url)
+    for drawer in ("Scoring and splits", "Lessons"):
+        user.page.get_by_text(drawer, exact=True).click()
+        user.settle()
+    user.go("Diagnostics")
+    user.type("Folds", 4)
+    assert "4-fold" in user.text
+    user.click("When QDA beats LDA", "link")
+    assert user.lead.startswith("Expect QDA")
+
+
+def test_two_servers_on_one_postgresql_open_each_others_links(visit, postgres_url):
+    with (
+        server(CLFLAB_DATABASE_URL=postgres_url) as first,
+        server(CLFLAB_DATABASE_URL=postgres_url) as second,
+    ):
+        maker = visit(first.url)
+        maker.upload(table(customers()))
+        verdict = maker.lead
+        reader = visit(shared(maker, with_data=True).replace(first.url, second.url))
+        assert reader.lead == verdict
+        maker.open(shared(reader).replace(second.url, first.url))
+        assert maker.lead == verdict
+        assert "results only" in maker.text
+        for user in (maker, reader):
+            user.leave()
+
+
+def test_revoked_and_expired_links_fail_politely(site, visit):
+    maker = visit(site.url)
+    maker.upload(table(customers()))
+    link, store = shared(maker), Store(site.store, 10**9)
+    expired = store.add(store.open(link.rpartition("=")[2])[0], -timedelta(days=1))
+    maker.page.get_by_role("button", name="Revoke", exact=True).click()
+    maker.settle()
+    reader = visit(link)
+    assert "was revoked" in reader.lead
+    reader.open(f"{site.url}/?s={expired.token}")
+    assert "expired on" in reader.lead
+
+
+def test_an_analyst_sets_a_threshold_and_scores_a_new_file(site, visit):
+    user, new = visit(site.url), customers(40, seed=3).drop(columns="label")
+    user.upload(table(customers()))
+    user.go("Diagnostics")
+    user.tab("Threshold")
+    user.choose("Choose the threshold by", "Least cost")
+    user.type("Cost of a miss", 10)
+    threshold = float(re.search(r"threshold of ([\d.]+),", user.lead)[1])
+    user.go("Export")
+    user.tab("Use the model")
+    model = load_model(user.download("Model (JSON)"))
+    assert model.threshold == pytest.approx(threshold, rel=0.01)
+    user.upload(table(new), "Table to score")
+    scored = pd.read_csv(io.BytesIO(user.download("Predictions (CSV)")))
+    assert list(scored["prediction"]) == list(model.predict(new)["prediction"])
+    user.tab("Report and tables")
+    assert b"<svg" in user.download("Report (HTML)")
+
+
+def test_a_bad_upload_keeps_the_last_and_can_be_repaired(site, visit):
+    user = visit(site.url)
+    user.upload(table(customers()))
+    user.upload(table(csv(customers(seed=1), sep=":"), "colons.txt"))
+    assert "only one column" in user.lead
+    assert "200 rows of table.csv" in user.text
+    user.page.get_by_text("Change how that file is read").click()
+    user.settle()
+    user.choose("Delimiter", "colon")
+    assert "200 rows of colons.txt" in user.text
+
+
+def test_hostile_names_stay_text_on_every_page(site, visit):
+    user = visit(site.url)
+    user.upload(table(hostile(), "![f](pixel.png).csv"))
+    assert "<script>alert(1)</script>" in user.text
+    for title in ("Data", "Diagnostics", "Perceptron", "LDA"):
+        user.go(title)
+        for tab in user.page.get_by_role("tab").all()[1:4]:
+            tab.click()
+            user.settle()
+    assert [url for url in user.requests if "pixel" in url] == []
+
+
+def test_the_books_updates_are_stepped_through_with_no_rerun(site, visit):
+    user, sent = visit(f"{site.url}/perceptron?lesson=updates"), []
+    user.socket.on("framesent", lambda frame: sent.append(frame))
+    chart, captions = user.page.get_by_test_id("stVegaLiteChart").first, []
+    for step in range(1, 8):
+        chart.locator("input[type=range]").fill(str(step))
+        captions.append(chart.get_by_text(f"Update {step}:").text_content())
+    assert [int(re.search(r"row (\d)", caption)[1]) for caption in captions] == [1, 3, 3, 3, 1, 3, 3]
+    assert captions[-1].endswith("w = (1, 1), b = -3")
+    chart.locator("input[type=checkbox]").check()
+    chart.get_by_text("Update 1:").wait_for()
+    assert sent == []
+
+
+def test_clicks_on_charts_pick_a_cell_and_add_a_point(site, visit):
+    user = visit(f"{site.url}/diagnostics")
+    user.tab("Mistakes, row by row")
+    user.page.get_by_test_id("stVegaLiteChart").locator(".mark-rect path").first.click(
+        position={"x": 9, "y": 9}
+    )
+    user.settle()
+    assert re.search(r"\b35\d rows\.", user.text)  # the benign rows that were classed as benign
+    user.choose("Data", "Generated: Moons")
+    user.go("Data")
+    user.tab("Edit points")
+    user.page.get_by_test_id("stVegaLiteChart").click(position={"x": 90, "y": 20})
+    user.settle()
+    assert user.lead.startswith("301 rows")
+
+
+def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):
+    user, random = visit(site.url), np.random.default_rng(0)
+    large = pd.DataFrame(random.standard_normal((120_000, 30)).round(2)).assign(
+        label=random.integers(2, size=120_000)
+    )
+    user.upload(table(large.rename(columns="x{}".format)), settle=False)
+    user.page.locator("td", has_text="running").first.wait_for(state="attached")
+    user.click("Cancel")
+    assert user.lead.startswith("Cancelled")
+    user.choose("Data", "Sample: Wine")
+    assert "178 rows of Wine" in user.text
+
+
+NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {}
+http { access_log off; server { listen 127.0.0.1:%d;
+%s
+} }"""
+
+
+def test_the_manuals_reverse_proxy_serves_a_sub_path(visit, tmp_path, manual):
+    if not shutil.which("nginx"):
+        pytest.skip("there is no nginx on the PATH")
+    with server(base="lab") as behind:
+        (location,) = manual("hosting.md", "nginx")
+        port = free_port()
+        (tmp_path / "nginx.conf").write_text(NGINX % (port, location.replace("8501", str(behind.port))))
+        with subprocess.Popen(["nginx", "-p", tmp_path, "-c", "nginx.conf"]) as proxy:
+            try:
+                time.sleep(0.5)
+                maker = visit(f"http://127.0.0.1:{port}/lab/")
+                maker.upload(table(customers()))
+                verdict, link = maker.lead, shared(maker)
+                assert link.startswith(f"http://127.0.0.1:{port}/lab/?s=")
+                maker.open(link)
+                assert maker.lead == verdict
+                maker.leave()
+            finally:
+                proxy.kill()
