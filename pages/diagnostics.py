@@ -128,8 +128,8 @@ def _mistakes(comparison: Comparison) -> None:
     counts = np.array(comparison.summary.models[key].confusion)
 
     def pick(cell: dict[str, int]) -> None:
-        widgets.remember("actual", classes[cell["a"]])
-        widgets.remember("predicted", classes[cell["p"]])
+        widgets.remember("actual", classes[cell["row"]])
+        widgets.remember("predicted", classes[cell["column"]])
 
     matrix = grids.confusion(counts, classes, comparison.names[key], clickable=True)
     show.clickable(

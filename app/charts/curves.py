@@ -7,11 +7,13 @@ import pandas as pd
 from clflab.core.arrays import spaced
 from clflab.core.diagnostics.thresholds import Outcome
 
-from .colours import GREY, SERIES, Palette, palette
-from .spec import DASHES, Spec, chart, colour, layer, number, same, tips
+from .colours import GREY, RED, Palette, palette
+from .spec import DASHES, GUIDE_STYLE, Spec, chart, colour, layer, number, number_tips, same, text_tips
 
 UNIT = [0, 1]
 HOVER_POINTS = 120  # unseen marks that carry tooltips, and cost the browser more than the lines do
+MAX_EVEN_STEPS = 60
+SQUARE_SIDE = 270  # with its axis, it fits a phone
 
 
 def lines(
@@ -23,63 +25,86 @@ def lines(
     under: Sequence[Spec] = (),
     over: Sequence[Spec] = (),
     dots: bool = False,
+    stressed: str | None = None,
     title: str = "",
     height: int = 280,
+    square: bool = False,
 ) -> Spec:
-    """Series differ in dash as well as colour. `under` and `over` are further layers."""
-    present = list(dict.fromkeys(table["series"]))
+    """Series differ in dash as well as colour. `under` and `over` are further layers.
+
+    The `stressed` series is drawn solid, thick and on top, and the others fade.
+    """
+    present = sorted(dict.fromkeys(table["series"]), key=lambda name: name != stressed)
     colours = {name: (colours or palette(present))[name] for name in present}
     table = table[["series", x["field"], y["field"]]]
     for axis in (x, y):
         if axis["scale"].get("type") == "log":
             table = table[table[axis["field"]] > 0]
-    shade = colour("series", colours, legend=len(present) > 1)
-    pattern = [DASHES[position % len(DASHES) if len(present) > 2 else 0] for position in range(len(present))]
-    dash = shade | {"scale": {"domain": present, "range": pattern}}
-    if shade["legend"]:
-        shade["legend"] |= {"symbolType": "stroke", "symbolStrokeWidth": 2.5, "symbolSize": 260}
-    hover = tips(series="Series", **{x["field"]: "Across#", y["field"]: "Up#"})
-    line = layer(table, "line", {"clip": True}, x=x, y=y, color=shade, strokeDash=dash)
+
+    encoding = {"x": x, "y": y, **_strokes(colours)}
+    if stressed in present:
+        is_stressed = table["series"] == stressed
+        strokes = [
+            layer(
+                table[~is_stressed], "line", {"clip": True, "strokeWidth": 1.3, "opacity": 0.6}, **encoding
+            ),
+            layer(table[is_stressed], "line", {"clip": True, "strokeWidth": 3.5}, **encoding),
+        ]
+    else:
+        strokes = [layer(table, "line", {"clip": True}, **encoding)]
+    titles = {x["field"]: x["title"] or "Across", y["field"]: y["title"] or "Up"}
     points = layer(
         table if dots else table.iloc[spaced(len(table), HOVER_POINTS)],
-        "circle", {"clip": True, "size": 28 if dots else 300, "opacity": int(dots)},
-        x=x, y=y, fill=colour("series", colours, legend=False), tooltip=hover,
-    )  # fmt: skip
-    return chart(
-        *under, line, points, *over, height=height, title=title, resolve={"legend": {"fill": "independent"}}
+        "circle",
+        {"clip": True, "size": 28, "opacity": 1} if dots else {"clip": True, "size": 300, "opacity": 0},
+        x=x,
+        y=y,
+        fill=colour("series", colours, legend=False),
+        tooltip=text_tips(series="Series") + number_tips(**titles),
     )
+    size = {"height": SQUARE_SIDE, "width": SQUARE_SIDE} if square else {"height": height}
+    resolve = {"legend": {"fill": "independent"}}
+    return chart(*under, *strokes, points, *over, title=title, resolve=resolve, **size)
+
+
+def _strokes(colours: Palette) -> Spec:
+    shade = colour("series", colours, legend=len(colours) > 1)
+    if shade["legend"]:
+        shade["legend"] |= {"symbolType": "stroke", "symbolStrokeWidth": 2.5, "symbolSize": 260}
+    dashes = DASHES if len(colours) > 2 else DASHES[:1]
+    pattern = [dashes[position % len(dashes)] for position in range(len(colours))]
+    return {"color": shade, "strokeDash": shade | {"scale": {"domain": list(colours), "range": pattern}}}
 
 
 def steps_axis(field: str, title: str, last: float) -> Spec:
     """Long runs change most at the start, so their axis is stretched there."""
-    if last <= 60:
+    if last <= MAX_EVEN_STEPS:
         return number(field, title, nice=False)
     axis = number(field, title, "~s", type="symlog", nice=False)
     axis["axis"]["values"] = [0, *(10**power for power in range(len(str(int(last)))))]
     return axis
 
 
-def _diagonal() -> Spec:
-    ends = [{"x": 0, "y": 0}, {"x": 1, "y": 1}]
-    return layer(
-        ends, "line", {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}, x=same("x"), y=same("y")
-    )
+def diagonal(end: float = 1) -> Spec:
+    return layer([{"x": 0, "y": 0}, {"x": end, "y": end}], "line", GUIDE_STYLE, x=same("x"), y=same("y"))
 
 
-def roc(table: pd.DataFrame, colours: Palette, over: Sequence[Spec] = (), height: int = 320) -> Spec:
+def roc(
+    table: pd.DataFrame, colours: Palette, over: Sequence[Spec] = (), stressed: str | None = None
+) -> Spec:
     x = number("x", "False alarm rate (1 − specificity)", domain=UNIT)
     y = number("y", "Sensitivity (share found)", domain=UNIT)
-    return lines(table, x, y, colours, under=[_diagonal()], over=over, height=height)
+    return lines(table, x, y, colours, under=[diagonal()], over=over, stressed=stressed, square=True)
 
 
 def calibration(table: pd.DataFrame, colours: Palette) -> Spec:
     x, y = number("x", "Stated probability", domain=UNIT), number("y", "Share that really were", domain=UNIT)
-    return lines(table, x, y, colours, under=[_diagonal()], dots=True, height=320)
+    return lines(table, x, y, colours, under=[diagonal()], dots=True, height=320)
 
 
 def _marker(x: float, y: float) -> Spec:
-    style = {"size": 170, "color": SERIES[5], "opacity": 1}
-    hover = tips(x="Across#", y="Up#")
+    style = {"size": 170, "color": RED, "opacity": 1}
+    hover = number_tips(x="Across", y="Up")
     return layer([{"x": x, "y": y}], "circle", style, x=same("x"), y=same("y"), tooltip=hover)
 
 
@@ -87,12 +112,10 @@ def threshold_curves(curve: pd.DataFrame, outcome: Outcome, colours: Palette) ->
     """ROC and precision–recall curves of one model, with the chosen threshold's point on each."""
     curve = curve.iloc[::-1].assign(series=next(iter(colours)))
     on_roc = _marker(1 - outcome.specificity, outcome.sensitivity)
-    x, y = (
-        number("sensitivity", "Recall (sensitivity)", domain=UNIT),
-        number("precision", "Precision", domain=UNIT),
-    )
+    x = number("sensitivity", "Recall (sensitivity)", domain=UNIT)
+    y = number("precision", "Precision", domain=UNIT)
     return (
-        roc(curve.assign(x=curve["alarm_rate"], y=curve["sensitivity"]), colours, [on_roc], height=220),
+        roc(curve.assign(x=curve["alarm_rate"], y=curve["sensitivity"]), colours, [on_roc]),
         lines(curve, x, y, colours, over=[_marker(outcome.sensitivity, outcome.precision)], height=220),
     )
 
@@ -100,9 +123,15 @@ def threshold_curves(curve: pd.DataFrame, outcome: Outcome, colours: Palette) ->
 def bars_behind(table: pd.DataFrame, colours: Palette | None = None) -> Spec:
     """A histogram (x, x2, y) to go under lines."""
     shade = {"fill": colour("series", colours, legend=False)} if colours else {}
+    size = text_tips(rows="Rows") if "rows" in table else number_tips(y="Height")
     return layer(
-        table, "rect", {"opacity": 0.25, "color": GREY, "clip": True},
-        x=same("x"), x2={"field": "x2"}, y=same("y"), y2={"datum": 0},
-        tooltip=tips(x="From#", x2="To#", **({"rows": "Rows"} if "rows" in table else {"y": "Height#"})),
+        table,
+        "rect",
+        {"opacity": 0.25, "color": GREY, "clip": True},
+        x=same("x"),
+        x2={"field": "x2"},
+        y=same("y"),
+        y2={"datum": 0},
+        tooltip=number_tips(x="From", x2="To") + size,
         **shade,
-    )  # fmt: skip
+    )

@@ -1,87 +1,105 @@
 """Charts that are tables of coloured cells."""
 
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .spec import Spec, chart, colour, layer, names, tips
+from .spec import Spec, chart, colour, layer, names, number_tips, text_tips
 
-MAX_LABELLED = 12
-PICK = "pick"
-_BLUES = {"range": ["#E8F1F8", "#005A94"]}
+PICK = "pick"  # the name of the selection that a click makes
+MAX_ROOMY_CLASSES = 5
+MAX_LABELLED_CLASSES = 12
+MAX_LABELLED_CELLS = 36
+MAX_LEVEL_LETTERS = 26  # of all the classes together, past which their labels slant
+INK = "#1A1A1A"
+BLUES = {"range": ["#E8F1F8", "#005A94"]}
+DARK_CELL = "datum.share > 0.35"
+FINDINGS = {"better": "#77BBEE", "as good": "#77CCBB", "cannot tell": "#DDDDDD", "worse": "#EEAA77"}
 
 
-def _text(field: str, form: str, dark_from: str, size: int = 12) -> Spec:
-    shade = {"condition": {"test": dark_from, "value": "white"}, "value": "#1A1A1A"}
+def _cell_text(field: str, form: str, is_dark: str, size: int = 12) -> Spec:
+    shade = {"condition": {"test": is_dark, "value": "white"}, "value": INK}
     return {"text": {"field": field, "format": form}, "color": shade, "size": {"value": size}}
+
+
+def _label_angle(classes: Sequence[str]) -> int:
+    """Chinese and Japanese labels are short, and stay level."""
+    letters = "".join(classes)
+    is_east_asian = any(east_asian_width(letter) == "W" for letter in letters)
+    fits = len(letters) <= MAX_LEVEL_LETTERS or (is_east_asian and len(classes) <= MAX_ROOMY_CLASSES)
+    return 0 if fits else -45
 
 
 def confusion(
     table: ArrayLike, classes: Sequence[str], title: str, rates: bool = False, clickable: bool = False
 ) -> Spec:
     """Shaded by the share of each true class, so that a rare class is as readable as a common one."""
-    counts, many = np.asarray(table), len(classes) > MAX_LABELLED
+    counts = np.asarray(table)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    crowded = len(classes) > MAX_LABELLED_CLASSES
     cells = [
         {
-            "actual": classes[a],
-            "predicted": classes[p],
-            "a": a,
-            "p": p,
-            "rows": counts[a, p],
-            "share": shares[a, p],
+            "actual": classes[row],
+            "predicted": classes[column],
+            "row": row,
+            "column": column,
+            "rows": counts[row, column],
+            "share": shares[row, column],
         }
-        for a, p in np.argwhere(counts >= many).tolist()
+        for row, column in np.ndindex(counts.shape)
+        if counts[row, column] or not crowded
     ]
-    upright = sum(map(len, classes)) <= 26
-    small = {"labelFontSize": 9} if many else {}
-    x = names(
-        "predicted", "Predicted", list(classes), labelAngle=0 if upright else -45, labelLimit=100, **small
-    )
-    y = names("actual", "True class", list(classes), labelLimit=100, **small)
-    shade = {
-        "field": "share",
-        "type": "quantitative",
-        "scale": _BLUES | {"domain": [0, 1], "type": "sqrt"},
-        "legend": None,
-    }
-    hover = tips(actual="True class", predicted="Predicted", rows="Rows", share="Share of the true class#")
-    boxes = layer(
-        cells, "rect", {"cursor": "pointer"} if clickable else {}, x=x, y=y, fill=shade, tooltip=hover
-    )
+    labels = {"labelLimit": 100, "labelFontSize": 9} if crowded else {"labelLimit": 100}
+    x = names("predicted", "Predicted", list(classes), labelAngle=_label_angle(classes), **labels)
+    y = names("actual", "True class", list(classes), **labels)
+    scale = BLUES | {"domain": [0, 1], "type": "sqrt"}
+    shade = {"field": "share", "type": "quantitative", "scale": scale, "legend": None}
+    hover = text_tips(actual="True class", predicted="Predicted", rows="Rows")
+    hover += number_tips(share="Share of the true class")
+
+    boxes = layer(cells, "rect", x=x, y=y, fill=shade, tooltip=hover)
     if clickable:
-        boxes["params"] = [{"name": PICK, "select": {"type": "point", "fields": ["a", "p"], "toggle": False}}]
-    words = _text("share", ".0%", "datum.share > 0.35") if rates else _text("rows", ",", "datum.share > 0.35")
-    words["size"]["value"] = 13 if len(classes) < 6 else 9
-    labels = [] if many else [layer(cells, "text", x=x, y=y, tooltip=hover, **words)]
+        boxes["mark"]["cursor"] = "pointer"
+        selection = {"type": "point", "fields": ["row", "column"], "toggle": False}
+        boxes["params"] = [{"name": PICK, "select": selection}]
+    layers = [boxes]
+    if not crowded:
+        field, form = ("share", ".0%") if rates else ("rows", ",")
+        words = _cell_text(field, form, DARK_CELL, size=13 if len(classes) <= MAX_ROOMY_CLASSES else 9)
+        layers.append(layer(cells, "text", x=x, y=y, tooltip=hover, **words))
     height = int(np.clip(24 * len(classes), 120, max(300, 11 * len(classes))))
     # With many classes, empty cells are not drawn, and must not look darkest on a dark page.
-    return chart(boxes, *labels, height=height, title=title, view={"fill": "#FAFCFE"})
+    return chart(*layers, height=height, title=title, view={"fill": "#FAFCFE"})
 
 
 def pairwise(table: pd.DataFrame) -> Spec:
     order = list(dict.fromkeys(table["model"]))
-    x, y = names("rival", "Against", order, labelAngle=-40), names("model", "Model", order)
-    findings = {"better": "#77BBEE", "as good": "#77CCBB", "cannot tell": "#DDDDDD", "worse": "#EEAA77"}
-    hover = tips(model="Model", rival="Against", finding="Finding", lead="Lead#", low="From#", high="To#")
-    numbers = {"fontSize": 10, "color": "#1A1A1A", "opacity": {"expr": f"width > {34 * len(order)} ? 1 : 0"}}
+    x = names("rival", "Against", order, labelAngle=-40)
+    y = names("model", "Model", order)
+    hover = text_tips(model="Model", rival="Against", finding="Finding")
+    hover += number_tips(lead="Lead", low="From", high="To")
+    where_they_fit = {"expr": f"width > {34 * len(order)} ? 1 : 0"}
+    numbers = {"fontSize": 10, "color": INK, "opacity": where_they_fit}
     return chart(
-        layer(table, "rect", x=x, y=y, color=colour("finding", findings), tooltip=hover),
+        layer(table, "rect", x=x, y=y, color=colour("finding", FINDINGS), tooltip=hover),
         layer(table, "text", numbers, x=x, y=y, text={"field": "lead", "format": "+.3f"}, tooltip=hover),
         height=30 * len(order),
     )
 
 
 def gram(table: pd.DataFrame) -> Spec:
-    x, y = (
-        {"field": field, "type": "ordinal", "title": "Line", "axis": {"labelAngle": 0, "labelOverlap": True}}
-        for field in ("column", "row")
-    )
-    shade = {"field": "value", "type": "quantitative", "scale": _BLUES, "title": "x·z"}
-    cells = layer(
-        table, "rect", x=x, y=y, fill=shade, tooltip=tips(row="Line", column="Other line", value="x·z#")
-    )
-    words = _text("value", ".3~g", f"datum.value > {(table['value'].min() + table['value'].max()) / 2}")
-    return chart(cells, *[layer(table, "text", x=x, y=y, **words)] * (len(table) <= 36), height=260)
+    axis = {"type": "ordinal", "title": "Line", "axis": {"labelAngle": 0, "labelOverlap": True}}
+    x = {"field": "column", **axis}
+    y = {"field": "row", **axis}
+    shade = {"field": "value", "type": "quantitative", "scale": BLUES, "title": "x·z"}
+    hover = text_tips(row="Line", column="Other line") + number_tips(value="x·z")
+    layers = [layer(table, "rect", x=x, y=y, fill=shade, tooltip=hover)]
+    if len(table) <= MAX_LABELLED_CELLS:
+        middle = (table["value"].min() + table["value"].max()) / 2
+        layers.append(
+            layer(table, "text", x=x, y=y, **_cell_text("value", ".3~g", f"datum.value > {middle}"))
+        )
+    return chart(*layers, height=260)

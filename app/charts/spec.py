@@ -5,6 +5,8 @@ the tests hold them to Altair's schema. Fields have fixed names, and users' text
 axis title, since Vega reads dots, brackets and quotes in a field's name as code.
 """
 
+import json
+import re
 from typing import Any, TypeAlias
 
 import msgspec
@@ -15,41 +17,60 @@ from .colours import GREY, Palette
 Spec: TypeAlias = dict[str, Any]
 
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
+GUIDE_STYLE = {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}
+ROW_HEIGHT = 26
+
+# In pixels, to work out how many entries of a legend fit side by side.
+LETTER_WIDTH, SYMBOL_WIDTH, MAX_LABEL_WIDTH = 7, 36, 240
+
+# How JSON writes a control character, and the backslash, which must not be taken for the start of one.
+_JSON_ESCAPE = re.compile(r"\\(?:u00[01][0-9a-f]|[bfnrt\\])")
+_CONTROL_PICTURES = 0x2400  # Unicode's visible symbol for each control character starts here
+_NOT_IN_XML = ("\ufffe", "\uffff")
 
 
 def chart(*layers: Spec, height: int = 280, title: str | list[str] = "", **extra: Any) -> Spec:
-    heading = {
-        "title": {
-            "text": title,
-            "fontSize": 13,
-            "anchor": "start",
-            "offset": 6,
-            "limit": {"expr": "width + 30"},
-        }
-    }
-    return {
+    """It fills the width that it is given, unless `extra` has a `width` for its plot."""
+    spec: Spec = {
         "layer": list(layers),
         "height": height,
         "padding": {"top": 5, "bottom": 2, "left": 2, "right": 8},
-        "autosize": {"type": "fit-x", "contains": "padding"},
+        "autosize": {"type": "pad" if "width" in extra else "fit-x", "contains": "padding"},
         # Vega-Lite pastes axis titles into each mark's spoken description as code.
         "config": {"aria": False},
-        **(heading if title else {}),
-        **extra,
     }
+    if title:
+        limit = {"expr": "width + 30"}
+        spec["title"] = {"text": title, "fontSize": 13, "anchor": "start", "offset": 6, "limit": limit}
+    return _plain(spec | extra)
+
+
+def _plain(spec: Spec) -> Spec:
+    """Through JSON, so that NaN, infinity and NA become null, and with no character that SVG forbids."""
+    text = msgspec.json.encode(spec, enc_hook=_plain_value).decode()
+    text = _JSON_ESCAPE.sub(_visible, text)
+    for character in _NOT_IN_XML:
+        text = text.replace(character, "\ufffd")
+    return msgspec.json.decode(text, type=Spec)
+
+
+def _plain_value(value: Any) -> Any:
+    if value is pd.NA or value is pd.NaT:
+        return None
+    return value.isoformat() if isinstance(value, pd.Timestamp) else value.item()
+
+
+def _visible(escape: re.Match[str]) -> str:
+    character = json.loads(f'"{escape[0]}"')
+    return escape[0] if character == "\\" else chr(_CONTROL_PICTURES + ord(character))
 
 
 def layer(data: pd.DataFrame | list[Spec], mark: str, style: Spec | None = None, **encoding: Any) -> Spec:
     if isinstance(data, pd.DataFrame):
-        names, columns = list(data.columns), [column.tolist() for _, column in data.items()]
-        data = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-    # Through JSON, so that NaN, infinity and pandas' NA all become null.
-    values = msgspec.json.decode(msgspec.json.encode(data, enc_hook=_plain))
-    return {"data": {"values": values}, "mark": {"type": mark, **(style or {})}, "encoding": encoding}
-
-
-def _plain(value: Any) -> Any:
-    return None if value is pd.NA else value.item()
+        fields = list(data.columns)
+        columns = [column.tolist() for _, column in data.items()]
+        data = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
+    return {"data": {"values": data}, "mark": {"type": mark, **(style or {})}, "encoding": encoding}
 
 
 def number(field: str, title: str | None = None, form: str = "", **scale: Any) -> Spec:
@@ -64,7 +85,8 @@ def number(field: str, title: str | None = None, form: str = "", **scale: Any) -
     }
     if scale.get("type") == "log":
         axis |= {"tickCount": 4, "format": ",~g"}
-    axis |= {"format": form} if form else {}
+    if form:
+        axis["format"] = form
     return {
         "field": field,
         "type": "quantitative",
@@ -92,36 +114,46 @@ def names(field: str, title: str | None, order: list[str], **axis: Any) -> Spec:
 
 
 def colour(field: str, palette: Palette, legend: bool = True) -> Spec:
-    widest = min(max(map(len, palette), default=0), 34) * 7 + 36
+    longest = max(map(len, palette), default=0)
+    entry_width = min(longest * LETTER_WIDTH, MAX_LABEL_WIDTH) + SYMBOL_WIDTH
     key = {
         "title": None,
         "orient": "bottom",
-        "labelLimit": 240,
+        "labelLimit": MAX_LABEL_WIDTH,
         "symbolLimit": 40,
         "symbolOpacity": 1,
-        "columns": {"expr": f"max(1, min({len(palette)}, floor((width + 40) / {widest})))"},
+        "columns": {"expr": f"max(1, min({len(palette)}, floor((width + 40) / {entry_width})))"},
     }
     scale = {"domain": list(palette), "range": list(palette.values())}
     return {"field": field, "type": "nominal", "scale": scale, "legend": key if legend else None}
 
 
-def tips(**titles: str) -> list[Spec]:
-    """Tooltips, as field="Title". A title that ends in # marks a number."""
+def text_tips(**titles: str) -> list[Spec]:
+    """Tooltips for fields that are shown as they are, as field="Title". Add the lists to mix them."""
+    return [{"field": field, "title": title, "type": "nominal"} for field, title in titles.items()]
+
+
+def number_tips(**titles: str) -> list[Spec]:
+    """Tooltips for fields that are rounded to four digits."""
     return [
-        {"field": field, "title": title.rstrip("#"), "type": "quantitative", "format": ",.4~g"}
-        if title.endswith("#")
-        else {"field": field, "title": title, "type": "nominal"}
+        {"field": field, "title": title, "type": "quantitative", "format": ",.4~g"}
+        for field, title in titles.items()
+    ]
+
+
+def tips(**titles: str) -> list[Spec]:
+    return [
+        (number_tips if title.endswith("#") else text_tips)(**{field: title.rstrip("#")})[0]
         for field, title in titles.items()
     ]
 
 
 def guide(axis: str, value: float, label: str) -> list[Spec]:
     """A labelled reference line at a value of x or y."""
-    data, at = [{"at": value, "label": label}], {axis: same("at")}
+    data = [{"at": value, "label": label}]
+    at = {axis: same("at")}
     place: Spec = {"x": "width", "dy": -7, "align": "right"} if axis == "y" else {"y": -7, "align": "center"}
     return [
-        layer(
-            data, "rule", {"color": GREY, "strokeDash": [4, 4]}, **at, tooltip=tips(label="Line", at="At#")
-        ),
+        layer(data, "rule", GUIDE_STYLE, **at, tooltip=text_tips(label="Line") + number_tips(at="At")),
         layer(data, "text", {"color": GREY, **place}, **at, text={"field": "label"}),
     ]

@@ -45,7 +45,7 @@ def chart(spec: Spec, how_to_read: str = "") -> None:
     title = spec.get("title", {}).get("text", "")
     st.vega_lite_chart(
         _unrenamed(spec),
-        width="stretch",
+        width="content" if "width" in spec else "stretch",
         alt=how_to_read or (title if isinstance(title, str) else ", ".join(title)) or None,
     )
     if how_to_read:
@@ -87,7 +87,8 @@ def table(
 
 
 def rows(count: int, first: pd.DataFrame) -> None:
-    note(f"{counted(count, 'row')}{f', of which the first {len(first):,} are shown' * (count > len(first))}.")
+    shown = f", of which the first {len(first):,} are shown" if count > len(first) else ""
+    note(f"{counted(count, 'row')}{shown}.")
     if count:
         table(first, placeholder="")
 

@@ -132,4 +132,4 @@ def _table(frame: pd.DataFrame, form: str) -> str:
 def _svg(spec: Spec, width: int) -> str:
     import vl_convert  # a large library that only a report needs
 
-    return vl_convert.vegalite_to_svg(spec | {"width": width}, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg({"width": width} | spec, allowed_base_urls=[])
