@@ -16,7 +16,9 @@ from ..data.dataset import Dataset
 from ..data.sources import source_fingerprint, source_name
 from ..execution import checkpoint
 from ..experiment import EvaluationProtocol, Experiment, ModelConfig, fingerprint
+from ..models.registry import BASELINE_ID
 from ..notices import by_urgency
+from ..wording.settings import in_brief
 from .engine import ModelResult, Workbench, run_models
 from .metrics import METRICS, POSITION, confusion, default_metric
 from .splits import Plan, make_plan
@@ -25,7 +27,7 @@ from .uncertainty import ErrorModel
 from .verdict import Contest
 
 Memo = MutableMapping[str, Any]
-BASELINE = ModelConfig("baseline")
+BASELINE = ModelConfig(BASELINE_ID)
 
 
 @dataclass(frozen=True, repr=False)
@@ -167,22 +169,24 @@ def model_names(experiment: Experiment) -> dict[str, str]:
     ids = [config.id for config in experiment.models]
     names: dict[str, str] = {}
     for key, config in experiment.configs.items():
-        settings = ", ".join(
-            f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
-            for name, value in config.params.items()
-        )
-        name = (
-            f"{config.info.name} ({settings})" if settings and ids.count(config.id) > 1 else config.info.name
-        )
+        name = config.info.name
+        if config.params and ids.count(config.id) > 1:
+            name = f"{name} ({in_brief(config.params)})"
         names[key] = f"{name} {key.rpartition('_')[2]}" if name in names.values() else name
     return names
 
 
-def run_experiment(experiment: Experiment, dataset: Dataset, memo: Memo | None = None) -> Comparison:
-    """Compare the models. Those whose results are in `memo` are not fitted again."""
+def run_experiment(
+    experiment: Experiment, dataset: Dataset, memo: Memo | None = None, plan: Plan | None = None
+) -> Comparison:
+    """Compare the models. Those whose results are in `memo` are not fitted again.
+
+    `plan` replaces the experiment's split. A memo must not be shared between such plans.
+    """
     protocol, configs = experiment.protocol, experiment.configs
     memo = {} if memo is None else memo
-    plan = make_plan(dataset, protocol.split, protocol.seed)
+    if plan is None:
+        plan = make_plan(dataset, protocol.split, protocol.seed)
     wanted = {"": BASELINE} | configs
     results: dict[str, ModelResult] = {}
 

@@ -1,11 +1,11 @@
 """Scores for one set of predictions. NaN means that a metric is undefined."""
 
 from dataclasses import dataclass
-from math import nan, sqrt
+from math import inf, nan, sqrt
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..models.rules import SMALLEST_PROBABILITY, decide, log_probabilities
 
 
@@ -17,6 +17,11 @@ class MetricInfo:
     high: float = 1
     sign: int = 1  # -1 where less is better
     gameable: bool = False  # guessing without looking at the columns can beat the baseline on it
+    proper_name: bool = False  # it keeps its capitals inside a sentence
+
+    @property
+    def perfect(self) -> float:
+        return self.high if self.sign > 0 else self.low
 
 
 METRICS = {
@@ -26,22 +31,35 @@ METRICS = {
     ),
     "precision": MetricInfo("Precision", "of the rows called positive, the share that are", gameable=True),
     "recall": MetricInfo("Recall", "of the positive rows, the share that are found", gameable=True),
-    "f1": MetricInfo("F1", "precision and recall in one number", gameable=True),
-    "mcc": MetricInfo("MCC", "the correlation of prediction and truth; 0 is guessing", low=-1, gameable=True),
+    "f1": MetricInfo("F1", "precision and recall in one number", gameable=True, proper_name=True),
+    "mcc": MetricInfo(
+        "MCC",
+        "the correlation of prediction and truth; 0 is guessing",
+        low=-1,
+        gameable=True,
+        proper_name=True,
+    ),
     "roc_auc": MetricInfo(
-        "ROC AUC", "how often a positive row is ranked above a negative one; 0.5 is guessing"
+        "ROC AUC",
+        "how often a positive row is ranked above a negative one; 0.5 is guessing",
+        proper_name=True,
     ),
     "average_precision": MetricInfo(
         "Average precision", "precision, averaged over all cut-offs", gameable=True
     ),
     "log_loss": MetricInfo(
-        "Log loss", "how surprising the true classes were; less is better", high=np.inf, sign=-1
+        "Log loss", "how surprising the true classes were; less is better", high=inf, sign=-1
     ),
     "brier": MetricInfo(
-        "Brier score", "the squared error of the probabilities; less is better", high=2, sign=-1
+        "Brier score",
+        "the squared error of the probabilities; less is better",
+        high=2,
+        sign=-1,
+        proper_name=True,
     ),
 }
 POSITION = {name: position for position, name in enumerate(METRICS)}
+DEFAULT_METRIC = "roc_auc"
 
 
 def default_metric(classes: int) -> str:
@@ -49,8 +67,40 @@ def default_metric(classes: int) -> str:
 
 
 def in_a_sentence(metric: str) -> str:
-    name = METRICS[metric].name
-    return name if metric in ("f1", "mcc", "roc_auc", "brier") else name.lower()
+    info = METRICS[metric]
+    return info.name if info.proper_name else info.name.lower()
+
+
+def measure(
+    y: Ints, scores: Floats, probabilistic: bool, positive: int, predicted: Ints | None = None
+) -> Floats:
+    """Every metric, in the order of METRICS. With more than two classes, means over those present."""
+    classes = max(len(scores), 2)
+    table = confusion(y, decide(scores) if predicted is None else predicted, classes)
+    present = np.flatnonzero(table.sum(axis=1))
+    judged = [positive] if classes == 2 else present.tolist()
+    precision, recall, f1 = per_class_metrics(table)
+    ranks = class_scores(scores, probabilistic)
+    roc_auc, average_precision = np.array([ranking_metrics(ranks[k], y == k) for k in judged]).T
+    log_loss, brier = row_losses(y, scores) if probabilistic else np.full((2, 1), nan)
+    values = {
+        "accuracy": table.trace() / len(y),
+        "balanced_accuracy": _mean(recall[present]) if len(present) > 1 else nan,
+        "precision": _mean(precision[judged]),
+        "recall": _mean(recall[judged]),
+        "f1": _mean(f1[judged]),
+        "mcc": matthews_correlation(table),
+        "roc_auc": _mean(roc_auc),
+        "average_precision": _mean(average_precision),
+        "log_loss": _mean(log_loss),
+        "brier": _mean(brier),
+    }
+    return np.array([values[name] for name in METRICS])
+
+
+def _mean(values: Floats) -> float:
+    """On a small fold, the checks in `np.mean` take longer than the sum."""
+    return float(values.sum()) / len(values)
 
 
 def confusion(y: Ints, predicted: Ints, classes: int) -> Ints:
@@ -58,64 +108,61 @@ def confusion(y: Ints, predicted: Ints, classes: int) -> Ints:
     return np.bincount(y * classes + predicted, minlength=classes**2).reshape(classes, classes)
 
 
-def class_scores(scores: Floats, probabilistic: bool, k: int) -> Floats:
-    """What ranks the rows for class k against the rest."""
-    if len(scores) == 1:
-        return np.asarray(scores[0] if k else -scores[0])
-    return np.asarray((log_probabilities(scores) if probabilistic else scores)[k])
-
-
-def ranking_metrics(scores: Floats, positive: np.ndarray) -> tuple[float, float]:
-    """ROC AUC and average precision."""
-    hits, misses = scores[positive], scores[~positive]
-    if not len(hits) or not len(misses):
-        return nan, nan
-    hits.sort()
-    misses.sort()
-    below, not_above = misses.searchsorted(hits, "left"), misses.searchsorted(hits, "right")
-    found = len(hits) - hits.searchsorted(hits, "left")
-    auc = (below.sum() + not_above.sum()) / (2 * len(hits) * len(misses))
-    return float(auc), float((found / (found + len(misses) - below)).sum() / len(hits))
-
-
 def per_class_metrics(table: Ints) -> tuple[Floats, Floats, Floats]:
     """Precision, recall and F1 for each class."""
-    right, actual, called = table.diagonal(), table.sum(axis=1), table.sum(axis=0)
+    right = table.diagonal()
+    actual = table.sum(axis=1)
+    called = table.sum(axis=0)
     with np.errstate(invalid="ignore"):
         return right / called, right / actual, 2 * right / (actual + called)
 
 
-def measure(y: Ints, scores: Floats, probabilistic: bool, positive: int) -> Floats:
-    """Every metric, in the order of METRICS. With more than two classes, means over those present."""
-    classes, n = max(len(scores), 2), len(y)
-    table = confusion(y, decide(scores), classes)
-    actual, called, right = table.sum(axis=1), table.sum(axis=0), int(table.trace())
-    present = np.flatnonzero(actual)
-    judged = [positive] if classes == 2 else present.tolist()
-    precision, recall, f1 = per_class_metrics(table)
+def matthews_correlation(table: Ints) -> float:
+    actual = table.sum(axis=1)
+    called = table.sum(axis=0)
+    n = int(actual.sum())
+    covariance = int(table.trace()) * n - int(actual @ called)
     spread = sqrt((n * n - int(called @ called)) * (n * n - int(actual @ actual)))
+    return covariance / spread if spread else nan
 
-    log_loss, brier, ranks = nan, nan, scores
-    if probabilistic:
+
+def class_scores(scores: Floats, probabilistic: bool, k: int | None = None) -> Floats:
+    """(K, n): row k ranks the rows for class k against the rest."""
+    if k is not None:
+        return np.asarray(class_scores(scores, probabilistic)[k])
+    if len(scores) == 1:
+        return np.concatenate([-scores, scores])
+    return log_probabilities(scores) if probabilistic else scores
+
+
+def ranking_metrics(scores: Floats, positive: Mask) -> tuple[float, float]:
+    """ROC AUC and average precision, from two sorts. A tie counts as half a correct ranking."""
+    positives = np.sort(scores[positive])
+    negatives = np.sort(scores[~positive])
+    if not len(positives) or not len(negatives):
+        return nan, nan
+    below = negatives.searchsorted(positives, "left")
+    not_above = negatives.searchsorted(positives, "right")
+    roc_auc = (below.sum() + not_above.sum()) / (2 * len(positives) * len(negatives))
+    true_positives = len(positives) - positives.searchsorted(positives, "left")
+    false_positives = len(negatives) - below
+    return float(roc_auc), _mean(true_positives / (true_positives + false_positives))
+
+
+def row_losses(y: Ints, scores: Floats) -> tuple[Floats, Floats]:
+    """Each row's log loss and Brier score. With two classes, the Brier score counts one of them."""
+    if len(scores) == 1:
+        margins = np.where(y == 1, scores[0], -scores[0])
+        surprise = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)
+        squared_error = np.expm1(-surprise) ** 2
+    else:
         logs = log_probabilities(scores)
-        own = logs[y, np.arange(n)]
-        log_loss = -np.maximum(own, np.log(SMALLEST_PROBABILITY)).sum() / n
-        chances = np.exp(logs)
-        brier = (np.vdot(chances, chances) - 2 * np.exp(own).sum() + n) / n / (2 if classes == 2 else 1)
-        ranks = scores if classes == 2 else logs
-    ranked = [ranking_metrics(class_scores(ranks, False, k), y == k) for k in judged]
-    means = np.array([precision[judged], recall[judged], f1[judged], *zip(*ranked, strict=True)]).sum(
-        axis=1
-    ) / len(judged)
-    return np.array([
-        right / n,
-        recall[present].sum() / len(present) if len(present) > 1 else nan,
-        *means[:3],
-        (right * n - int(actual @ called)) / spread if spread else nan,
-        *means[3:],
-        log_loss,
-        max(brier, 0),
-    ])  # fmt: skip
+        true_class = (y, np.arange(len(y)))
+        surprise = -logs[true_class]
+        errors = np.exp(logs)
+        errors[true_class] -= 1
+        squared_error = np.einsum("kn,kn->n", errors, errors)
+    return np.minimum(surprise, -np.log(SMALLEST_PROBABILITY)), squared_error
 
 
 def defined_mean(values: Floats) -> Floats:

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from ..notices import Notice
 
+FEW_ROWS = 50
+
 
 class DataSummary(Struct, frozen=True):
     name: str
@@ -17,6 +19,7 @@ class DataSummary(Struct, frozen=True):
     positive: str
     features: list[str]
     excluded: dict[str, str]
+    types: dict[str, str] = {}  # of each column in `features`
 
 
 class ModelSummary(Struct, frozen=True):
@@ -47,7 +50,11 @@ class Verdict(Struct, frozen=True):
     best: str | None
     tied: list[str]
     recommended: str | None
-    text: str
+    text: str  # the advice and the details as one paragraph
+    advice: str = ""
+    details: list[str] = []  # how good the choice is, what flexibility bought, and how sure that is
+    provisional: bool = False  # some models are still running
+    few_rows: bool = False  # a handful more could overturn it
 
     @property
     def choice(self) -> str | None:
@@ -64,6 +71,12 @@ class Summary(Struct, frozen=True):
     baseline: dict[str, float | None]
     verdict: Verdict
     leak: Leak | None = None
+
+    @property
+    def trusted(self) -> bool:
+        """Whether there is a winner, and neither a leak nor a shortage of rows casts doubt on it."""
+        few_rows = self.verdict.few_rows or self.data.rows_used < FEW_ROWS
+        return self.verdict.beats_baseline and not self.leak and not few_rows
 
 
 def _numbers(model: ModelSummary, metric: str) -> dict[str, float]:

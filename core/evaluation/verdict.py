@@ -10,11 +10,11 @@ from ..models.registry import MODELS
 from ..text import counted, listed, quoted
 from .engine import ModelResult
 from .metrics import METRICS, POSITION, default_metric, in_a_sentence
+from .summary import FEW_ROWS as FEW_ROWS
 from .summary import Leak, Verdict
 from .uncertainty import ErrorModel, Estimate
 
 FLEXIBLE = ("boosting", "rbf_svm")
-FEW_ROWS = 50
 
 
 @dataclass(frozen=True)

@@ -5,28 +5,52 @@ import pandas as pd
 from ..evaluation.metrics import METRICS
 from ..evaluation.summary import Summary, leaderboard
 
-INTERVAL, BASELINE_ACCURACY = "95% interval", "Baseline accuracy"
+INTERVAL = "95% interval"
+STANDING = "Standing"
+BASELINE_ACCURACY = "Baseline accuracy"
+SECONDS = "Seconds"
+TITLES = {name: info.name for name, info in METRICS.items()} | {"baseline_accuracy": BASELINE_ACCURACY}
 MEANINGS = {info.name: info.meaning for info in METRICS.values()} | {
     INTERVAL: "where the ranking score probably lies on new rows",
+    STANDING: "top has the best score, and a tied model is not shown to be worse than it",
     BASELINE_ACCURACY: "the accuracy of always guessing the commonest class",
-    "Seconds": "the time to train and predict, over all folds",
+    SECONDS: "the time to train and predict, over all folds",
 }
+# What the short form shows beside the ranking metric.
+MAIN_SCORES = ("accuracy", "baseline_accuracy", "recall", "precision")
 
 
-def readable_leaderboard(summary: Summary) -> pd.DataFrame:
-    """The ranking metric first, under the names that pages use."""
-    table, verdict = leaderboard(summary), summary.verdict
-    standing = dict.fromkeys(verdict.tied, "tied") | {verdict.best: "top", verdict.recommended: "recommended"}
-    marks = [
-        model.status if model.status != "ok" else "sampled" if model.sampled_rows and key not in standing else
-        f"{standing[key]}, sampled" if model.sampled_rows else standing.get(key, "")
-        for key, model in summary.models.items()
-    ]  # fmt: skip
-    scores = [name for name in table.columns if name in METRICS or name == "baseline_accuracy"]
-    first = ["accuracy", "baseline_accuracy"] if summary.metric == "accuracy" else [summary.metric]
-    titles = {name: info.name for name, info in METRICS.items()} | {"baseline_accuracy": BASELINE_ACCURACY}
-    board = table[sorted(scores, key=lambda name: name not in first)].rename(columns=titles)
-    ends = zip(table["low"], table["high"], strict=True)
-    board.insert(1, INTERVAL, [f"{low:.3f} to {high:.3f}" if low <= high else "n/a" for low, high in ends])
-    board.insert(2, "Standing", marks)
-    return board.assign(Seconds=table["seconds"]).set_axis(pd.Index(table["model"], name="Model"))
+def readable_leaderboard(summary: Summary, short: bool = False) -> pd.DataFrame:
+    """The ranking metric first, under the names that people see. `short` keeps only the main scores."""
+    table = leaderboard(summary)
+    shown = MAIN_SCORES if short else TITLES
+    others = [name for name in table.columns if name in shown and name != summary.metric]
+    board = table[[summary.metric, *others]].rename(columns=TITLES)
+    board.insert(1, INTERVAL, list(map(_interval, table["low"], table["high"])))
+    board.insert(2, STANDING, [_marks(summary, key) for key in summary.models])
+    if not short:
+        board[SECONDS] = table["seconds"]
+    return board.set_axis(pd.Index(table["model"], name="Model"))
+
+
+def _interval(low: float, high: float) -> str:
+    return f"{low:.3f} to {high:.3f}" if low <= high else "n/a"
+
+
+def _marks(summary: Summary, key: str) -> str:
+    model = summary.models[key]
+    if model.status != "ok":
+        return model.status
+    marks = [_standing(summary, key), "sampled" if model.sampled_rows else ""]
+    return ", ".join(filter(None, marks))
+
+
+def _standing(summary: Summary, key: str) -> str:
+    verdict = summary.verdict
+    if verdict.provisional:
+        return "provisional"
+    if key == verdict.recommended and verdict.beats_baseline:
+        return "recommended"
+    if key == verdict.best:
+        return "top"
+    return "tied" if key in verdict.tied else ""

@@ -15,6 +15,11 @@ CONFUSION = (
 )
 
 
+def verdict_parts(summary: Summary) -> tuple[str, list[str]]:
+    """The advice, and the details that follow it. A stored verdict may be one undivided text."""
+    return summary.verdict.advice or summary.verdict.text, summary.verdict.details
+
+
 def task(summary: Summary) -> str:
     data = summary.data
     classes = (
@@ -30,10 +35,10 @@ def task(summary: Summary) -> str:
 
 def ranking(summary: Summary) -> str:
     metric = METRICS[summary.metric]
-    averaged = " Precision, recall, F1 and the curves' areas are averaged over the classes." * (
-        len(summary.data.classes) > 2
-    )
-    return f"Ranked by {metric.name}: {metric.meaning}.{averaged}"
+    text = f"Ranked by {metric.name}: {metric.meaning}."
+    if len(summary.data.classes) > 2:
+        text += " Precision, recall, F1 and the curves' areas are averaged over the classes."
+    return text
 
 
 def roc_subject(summary: Summary) -> str:
