@@ -108,7 +108,7 @@ def _assumptions() -> None:
 
 def _one_column() -> None:
     study = pickers.study(pickers.binary())
-    if not (numbers := study.features.schema.numbers):
+    if not (numbers := study.numbers):
         raise InputError("This view needs a numeric column, and this data has none.")
     with widgets.row():
         column = widgets.choice("Column", "feature", {name: name for name in numbers})

@@ -55,7 +55,7 @@ def model(label: str, name: str, kinds: Iterable[str], default: str = "logistic"
 
 
 def plane(whole: Study) -> Plane:
-    numbers, axes = whole.features.schema.numbers[:MAX_AXES], None
+    numbers, axes = list(whole.numbers)[:MAX_AXES], None
     if len(whole.columns) > 2 and len(numbers) >= 2:
         with row():
             across = choice(

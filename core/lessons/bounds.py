@@ -14,23 +14,18 @@ from ..matrix import Matrix
 from ..models.base import polynomial_terms
 from ..models.rules import decide
 from ..theory.bounds import VC_FORMS, binomial_bound, hoeffding_bound, rows_needed, vc_bound
-from ..theory.losses import LOSSES, margins
+from ..theory.dimension import capacity
+from ..theory.losses import LOSSES, margins, surrogate
 from .flexibility import DEGREES, learning_curves, setting_curve
 
 SHOWN_MARGIN = 4
-SURROGATES = {"svm": "Hinge", "least_squares": "Squared", "logistic": "Scaled cross-entropy"}
 
 
 def vc_dimension(config: ModelConfig, X: Matrix) -> tuple[int | None, str]:
-    """The dimension or an upper bound on it, if one is known, and why."""
-    d = X.width + polynomial_terms(X.dense.shape[1], config.params.get("degree", 1)) - X.dense.shape[1]
-    if config.id in ("qda", "naive_bayes"):
-        return (d + 1) * (d + 2) // 2, f"a quadratic boundary in {d:,} columns has at most (d+1)(d+2)/2"
-    if config.id == "knn":
-        return None, "KNN keeps every training row, so its VC dimension is not finite"
-    if config.id in ("rbf_svm", "boosting") or config.params.get("kernel", "linear") != "linear":
-        return None, "this model grows with the data, so no useful VC dimension is known for it"
-    return d + 1, f"a flat boundary in {d:,} columns has d + 1"
+    known = capacity(config, X)
+    if known.dvc is None:
+        return None, "no finite VC dimension is known for this model"
+    return known.dvc, f"that of a {known.boundary} boundary in {known.columns:,} columns"
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class Guarantee:
     held_out_rows: int
 
     def loss_table(self) -> pd.DataFrame:
-        rows = [(name, loss.of(self.margins).mean(), loss.bounds_error) for name, loss in LOSSES.items()]
+        rows = [(loss.name, loss.of(self.margins).mean(), loss.bounds_error) for loss in LOSSES.values()]
         return pd.DataFrame(rows, columns=["Loss", "Mean on training rows", "Always at least the error"])
 
     def histogram(self) -> pd.DataFrame:
@@ -59,7 +54,7 @@ class Guarantee:
         surrogate = float(LOSSES[self.surrogate].of(self.margins).mean())
         rows = [
             ("Training error", self.training_error, False),
-            (f"Training {self.surrogate.lower()} loss", surrogate, False),
+            (f"Training {LOSSES[self.surrogate].name.lower()}", surrogate, False),
         ]
         if self.dvc is not None:
             gap = vc_bound(len(self.margins), self.dvc, delta)
@@ -101,13 +96,12 @@ class Guarantee:
 
 
 def guarantee(study: Study, config: ModelConfig) -> Guarantee:
-    rule = config.build(study.seed).learn(study.train).rule
+    rule = study.fit(config)
     reached = margins(rule.scores(study.train.X), study.train.y)
     errors = int((decide(rule.scores(study.test.X)) != study.test.y).sum()) if study.held_out else None
-    surrogate = SURROGATES.get(config.id, "Scaled cross-entropy" if rule.probabilistic else "Hinge")
     return Guarantee(
         reached,
-        surrogate,
+        surrogate(config.info.loss) or "hinge",
         *vc_dimension(config, study.train.X),
         float((reached <= 0).mean()),
         errors,
@@ -117,7 +111,7 @@ def guarantee(study: Study, config: ModelConfig) -> Guarantee:
 
 def loss_curves() -> pd.DataFrame:
     x = np.union1d(np.linspace(-SHOWN_MARGIN, SHOWN_MARGIN, 81).round(6), [1e-6])
-    return pd.concat(pd.DataFrame({"series": name, "x": x, "y": loss.of(x)}) for name, loss in LOSSES.items())
+    return pd.concat(pd.DataFrame({"series": loss.name, "x": x, "y": loss.of(x)}) for loss in LOSSES.values())
 
 
 def by_sample_size(study: Study, config: ModelConfig, delta: float) -> pd.DataFrame:

@@ -102,7 +102,7 @@ class OneFeature:
 
 def one_feature(study: Study, column: str, prior: float, threshold: float) -> OneFeature:
     """Two classes along one numeric column, in its own units."""
-    values = study.features.numbers[:, study.features.schema.numbers.index(column)]
+    values = study.numbers[column].values
     known = np.flatnonzero(~np.isnan(values))
     train = replace(study.train, X=Matrix.of(values[:, None])).take(known)
     if train.counts.min() < 2 or not np.ptp(values[known]):
@@ -160,8 +160,8 @@ def paired_coefficients(study: Study) -> pd.DataFrame:
         if isinstance(rule, Linear)
     )
     # A constant added to all levels of a category changes nothing, and the two models choose different ones.
-    for slots in study.encoder.slots:
-        if len(levels := np.unique(slots[slots >= 0])) > 1:
+    for levels in study.categories:
+        if len(levels) > 1:
             x[levels] -= x[levels].mean()
             y[levels] -= y[levels].mean()
     table = pd.DataFrame({"name": study.columns, "x": x, "y": y})

@@ -84,6 +84,6 @@ def update_sizes() -> pd.DataFrame:
     curves = {
         "Sigmoid σ(s)": chance[1],
         "SGD: σ(−ys)": chance[0],
-        "Perceptron: 1 if ys ≤ 0": LOSSES["0/1 error"].of(x),
+        "Perceptron: 1 if ys ≤ 0": LOSSES["zero_one"].of(x),
     }
     return pd.concat(pd.DataFrame({"series": name, "x": x, "y": y}) for name, y in curves.items())

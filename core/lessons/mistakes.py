@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..boundaries.study import Study
-from ..data.builtin.generators import Slab, draw
+from ..data.builtin.populations import Slab, draw
 from ..execution import checkpoint
 from ..matrix import Matrix
 from ..models.rules import Linear

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats, spaced
 from ..boundaries.plane import Plane
-from ..boundaries.study import Study, error_rates
+from ..boundaries.study import Study, error_rate
 from ..data.dataset import Dataset
 from ..data.encoding import Encoder
 from ..errors import InputError
@@ -174,7 +174,7 @@ def variants(study: Study, updates: int) -> pd.DataFrame:
     for name, trace in (("Perceptron", plain), ("Pocket", pocket), ("Averaged perceptron", averaged)):
         shown = (trace.steps <= last) & (trace.steps > 0)
         errors = {
-            side: error_rates(trace.weights[shown], rows)
+            side: [error_rate(Linear(weights), rows) for weights in trace.weights[shown]]
             for side, rows in (("training", train), ("held-out", study.test))
         }
         tables.append(pd.DataFrame({"series": name, "step": trace.steps[shown], **errors}))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..boundaries.plane import Plane, generated_plane
-from ..data.builtin.generators import LABELS, Population, draw, generator_of
+from ..data.builtin.generators import LABELS, generator_of
+from ..data.builtin.populations import Population, draw
 from ..errors import InputError
 from ..execution import run_all
 from ..matrix import Matrix

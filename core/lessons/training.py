@@ -13,6 +13,7 @@ from ..execution import checkpoint
 from ..experiment import ModelConfig
 from ..models.fit import Fit, Trace
 from ..models.logistic import Logistic
+from ..models.registry import MODELS
 from ..models.rules import Linear, Polynomial, decide, log_probabilities
 from ..models.solvers.objective import CrossEntropy
 from ..models.svm import SVM
@@ -20,7 +21,7 @@ from ..models.training import TrainingSet
 from ..text import counted
 from ..theory.losses import LOSSES, margins
 
-ITERATIVE = ("logistic", "svm", "perceptron", "pocket", "averaged_perceptron")
+ITERATIVE = tuple(model_id for model_id, info in MODELS.items() if info.iterative)
 CURVE_POINTS = 60
 RACE_CELLS = 400_000  # rows × (columns + classes) that the hundreds of passes of a race can afford
 MAX_UNKNOWNS = 1_500
@@ -63,7 +64,7 @@ def progress(study: Study, config: ModelConfig) -> Progress:
         if isinstance(model, SVM)
         else (0, 0)
     )
-    margin_loss = LOSSES["Hinge" if isinstance(model, SVM) else "Perceptron"].of
+    margin_loss = LOSSES[config.info.loss or "zero_one"].of
 
     def measured(weights: Floats, rows: TrainingSet) -> tuple[float, float]:
         rule = (

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ..arrays import Floats
-from ..data.builtin.generators import Population, draw
+from ..data.builtin.populations import Population, draw
 
 
 def posteriors(population: Population, points: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """How far the error on new rows can be from the error that was seen. All in logs, so nothing overflows."""
 
+from bisect import bisect_left
 from math import log, sqrt
 
 from scipy.special import betaincinv
@@ -40,14 +41,15 @@ def rows_needed(epsilon: float, dvc: float, delta: float = 0.05, form: str = "or
     """The fewest training rows for which the bound is at most ε."""
     if not 0 < epsilon < 1:
         raise InputError("epsilon must be between 0 and 1.")
-    high = 1
-    while vc_bound(high, dvc, delta, form) > epsilon:
-        high *= 2
-    low = high // 2
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if vc_bound(middle, dvc, delta, form) > epsilon else (low, middle)
-    return high
+
+    def is_enough(rows: int) -> bool:
+        return vc_bound(rows, dvc, delta, form) <= epsilon
+
+    enough = 1
+    while not is_enough(enough):
+        enough *= 2
+    half = enough // 2  # too few
+    return half + 1 + bisect_left(range(half + 1, enough), True, key=is_enough)
 
 
 def hoeffding_bound(n: int, delta: float = 0.05, models: int = 1) -> float:

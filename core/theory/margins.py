@@ -9,6 +9,9 @@ from ..execution import checkpoint
 from ..models.least_squares import least_squares
 from ..models.training import TrainingSet
 
+TINY_RIDGE = 1e-6
+MARGINS_TRIED = np.geomspace(1e-3, 1, 60)  # as shares of R
+
 
 def signed_rows(train: TrainingSet) -> Floats:
     return np.column_stack([train.X.full(), np.ones(len(train))]) * train.signs[:, None]
@@ -19,7 +22,7 @@ def is_separable(train: TrainingSet) -> bool:
     from scipy.optimize import linprog  # slow to import
 
     # Any separating line settles it, and on wide rows least squares finds one far sooner than the program.
-    if (train.X.scores(least_squares(train, 1e-6))[0] * train.signs > 0).all():
+    if (train.X.scores(least_squares(train, TINY_RIDGE))[0] * train.signs > 0).all():
         return True
     train = train.reduced[0]
     # If a few rows cannot be separated, nor can all; so start small, and add the rows that come out wrong.
@@ -27,7 +30,8 @@ def is_separable(train: TrainingSet) -> bool:
     while True:
         checkpoint()
         rows = signed_rows(train.take(chosen))
-        scale = np.maximum(np.abs(rows).max(axis=0), 1e-300)
+        scale = np.abs(rows).max(axis=0)
+        scale[scale == 0] = 1
         solution = linprog(np.zeros(len(scale)), -rows / scale, -np.ones(len(chosen)), bounds=(None, None))
         if solution.x is None:
             return False
@@ -70,6 +74,6 @@ def freund_schapire(train: TrainingSet, weights: Floats) -> MistakeBound:
     reached = rows @ weights / (np.linalg.norm(weights) or 1)
     bounds = (
         MistakeBound(radius, float(margin), float(np.linalg.norm(np.maximum(margin - reached, 0))))
-        for margin in radius * np.geomspace(1e-3, 1, 60)
+        for margin in radius * MARGINS_TRIED
     )
     return min(bounds, key=lambda bound: bound.mistakes)

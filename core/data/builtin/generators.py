@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logsumexp
 
-from ...arrays import Floats, Ints, blocks
+from ...arrays import Floats
 from ...errors import InputError
 from ...limits import enforce_shape
 from ...settings import Setting, checked, setting, settings_of
 from ...text import quoted
+from .populations import Mixture, Population, Slab, draw
 
 LABELS = "ABCDEFGHIJ"
+DEFAULT_RATE = 0.03  # of the credit table
 
 
 @dataclass(frozen=True)
@@ -40,65 +41,6 @@ class Recipe:
         return np.asarray(weights / weights.sum())
 
 
-class Population(Protocol):
-    priors: Floats
-
-    def draw(self, y: Ints, random: np.random.Generator) -> Floats:
-        """A point for each label."""
-
-    def log_densities(self, points: Floats) -> Floats:
-        """ln p(x | class), up to a shared constant: shape (K, n)."""
-
-
-@dataclass
-class Mixture:
-    """Each class is an equal mixture of Gaussians around its centres, a few of them inflated."""
-
-    priors: Floats
-    centres: list[Floats]
-    factors: list[Floats]  # for each class, A with covariance A·Aᵀ
-    inflations: dict[float, float] = field(default_factory=lambda: {1.0: 1.0})  # spread: share
-
-    def draw(self, y: Ints, random: np.random.Generator) -> Floats:
-        points = random.standard_normal((len(y), 2))
-        points *= random.choice(list(self.inflations), (len(y), 1), p=list(self.inflations.values()))
-        for k, (centres, factor) in enumerate(zip(self.centres, self.factors, strict=True)):
-            points[y == k] = points[y == k] @ factor.T + random.choice(centres, int((y == k).sum()))
-        return points
-
-    def log_densities(self, points: Floats) -> Floats:
-        densities = np.empty((len(self.centres), len(points)))
-        for k, (centres, factor) in enumerate(zip(self.centres, self.factors, strict=True)):
-            whiten, volume = np.linalg.inv(factor).T, abs(np.linalg.det(factor)) * len(centres)
-            for rows in blocks(len(points), len(centres)):
-                squared = (((points[rows] @ whiten)[:, None] - centres @ whiten) ** 2).sum(axis=2)
-                terms = [
-                    np.log(share / (volume * s**2)) - squared / (2 * s**2)
-                    for s, share in self.inflations.items()
-                ]
-                densities[k, rows] = logsumexp(np.hstack(terms), axis=1)
-        return densities
-
-
-@dataclass
-class Slab:
-    """Uniform on each side of a line, `margin` clear of it, with some points on the wrong side."""
-
-    priors: Floats
-    margin: float
-    flipped: float
-    axes = np.array([[0.6, 0.8], [-0.8, 0.6]])  # across the line, and along it
-
-    def draw(self, y: Ints, random: np.random.Generator) -> Floats:
-        sides = np.where(random.random(len(y)) < self.flipped, 1 - 2 * y, 2 * y - 1)
-        across = sides * random.uniform(self.margin, 1, len(y))
-        return np.asarray(np.column_stack([across, random.uniform(-1, 1, len(y))]) @ self.axes)
-
-    def log_densities(self, points: Floats) -> Floats:
-        above = points @ self.axes[0] > 0
-        return np.log(np.maximum(np.where([~above, above], 1 - self.flipped, self.flipped), 1e-300))
-
-
 def _ring(count: int, radius: float, turn: float = np.pi / 4) -> Floats:
     angles = turn + np.pi + 2 * np.pi * np.arange(count) / count
     return np.asarray(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
@@ -110,67 +52,76 @@ def _ellipse(long: float, short: float, angle: float) -> Floats:
     )
 
 
-def _round(r: Recipe, centres: Any, spread: float) -> Mixture:
-    return Mixture(r.priors, [np.atleast_2d(c) for c in centres], [np.eye(2) * spread * r.noise] * r.classes)
-
-
-def _gaussians(r: Recipe) -> Mixture:
-    return _round(r, _ring(r.classes, 1 / np.sin(np.pi / r.classes)), 1)
-
-
-def _correlated(r: Recipe) -> Mixture:
-    centres = _ring(r.classes, 0.4 * r.classes, turn=0)
-    return replace(_round(r, centres, 1), factors=[_ellipse(1.5, 0.5, np.pi / 4) * r.noise] * r.classes)
-
-
-def _unequal(r: Recipe) -> Mixture:
-    factors = [_ellipse(1.5, 0.55, np.pi / 4 + np.pi * k / r.classes) * r.noise for k in range(r.classes)]
-    return replace(_round(r, _ring(r.classes, 0.35 * r.classes), 1), factors=factors)
-
-
-def _heavy_tails(r: Recipe) -> Mixture:
-    return replace(_gaussians(r), inflations={0.6: 0.7, 1.5: 0.22, 6.0: 0.08})
-
-
-def _outliers(r: Recipe) -> Mixture:
-    """One class has a far cluster on its own side: harmless to the best boundary, but not to its mean."""
-    return _round(r, [[-1.0, 0.0], [[1.0, 0.0]] * 9 + [[14.0, 6.0]]], 0.6)
-
-
-def _line(r: Recipe) -> Mixture:
-    return _round(r, np.outer(np.arange(r.classes) - (r.classes - 1) / 2, [4.0, 4.0]), 1)
-
-
-def _blobs(r: Recipe) -> Mixture:
-    return _round(r, _ring(r.classes, 1 / np.sin(np.pi / r.classes), turn=-np.pi / 2), 0.35)
-
-
-def _moons(r: Recipe) -> Mixture:
-    arc = np.column_stack([np.cos(t := np.linspace(0, np.pi, 30)), np.sin(t)])
-    return _round(r, [arc, [1, 0.5] - arc], 0.18)
-
-
-def _circles(r: Recipe) -> Mixture:
-    return _round(r, [_ring(40 * (k + 1), k + 1) for k in range(r.classes)], 0.22)
-
-
-def _xor(r: Recipe) -> Mixture:
-    return _round(r, [[[-1.0, -1], [1, 1]], [[-1.0, 1], [1, -1]]], 0.3)
-
-
-def _spirals(r: Recipe) -> Mixture:
-    t = np.sqrt(np.linspace(0.02, 1, 100))
-    angles = [3 * np.pi * t + 2 * np.pi * k / r.classes for k in range(r.classes)]
-    return _round(
-        r, [3 * t[:, None] * np.column_stack([np.cos(a), np.sin(a)]) for a in angles], 0.3 / r.classes
+def _round(recipe: Recipe, centres: Any, spread: float) -> Mixture:
+    return Mixture(
+        recipe.priors,
+        [np.atleast_2d(c) for c in centres],
+        [np.eye(2) * spread * recipe.noise] * recipe.classes,
     )
+
+
+def _gaussians(recipe: Recipe) -> Mixture:
+    return _round(recipe, _ring(recipe.classes, 1 / np.sin(np.pi / recipe.classes)), 1)
+
+
+def _correlated(recipe: Recipe) -> Mixture:
+    centres = _ring(recipe.classes, 0.4 * recipe.classes, turn=0)
+    return replace(
+        _round(recipe, centres, 1), factors=[_ellipse(1.5, 0.5, np.pi / 4) * recipe.noise] * recipe.classes
+    )
+
+
+def _unequal(recipe: Recipe) -> Mixture:
+    factors = [
+        _ellipse(1.5, 0.55, np.pi / 4 + np.pi * k / recipe.classes) * recipe.noise
+        for k in range(recipe.classes)
+    ]
+    return replace(_round(recipe, _ring(recipe.classes, 0.35 * recipe.classes), 1), factors=factors)
+
+
+def _heavy_tails(recipe: Recipe) -> Mixture:
+    return replace(_gaussians(recipe), inflations={0.6: 0.7, 1.5: 0.22, 6.0: 0.08})
+
+
+def _outliers(recipe: Recipe) -> Mixture:
+    """One class has a far cluster on its own side: harmless to the best boundary, but not to its mean."""
+    return _round(recipe, [[-1.0, 0.0], [[1.0, 0.0]] * 9 + [[14.0, 6.0]]], 0.6)
+
+
+def _line(recipe: Recipe) -> Mixture:
+    return _round(recipe, np.outer(np.arange(recipe.classes) - (recipe.classes - 1) / 2, [4.0, 4.0]), 1)
+
+
+def _blobs(recipe: Recipe) -> Mixture:
+    return _round(recipe, _ring(recipe.classes, 1 / np.sin(np.pi / recipe.classes), turn=-np.pi / 2), 0.35)
+
+
+def _moons(recipe: Recipe) -> Mixture:
+    angles = np.linspace(0, np.pi, 30)
+    arc = np.column_stack([np.cos(angles), np.sin(angles)])
+    return _round(recipe, [arc, [1, 0.5] - arc], 0.18)
+
+
+def _circles(recipe: Recipe) -> Mixture:
+    return _round(recipe, [_ring(40 * (k + 1), k + 1) for k in range(recipe.classes)], 0.22)
+
+
+def _xor(recipe: Recipe) -> Mixture:
+    return _round(recipe, [[[-1.0, -1], [1, 1]], [[-1.0, 1], [1, -1]]], 0.3)
+
+
+def _spirals(recipe: Recipe) -> Mixture:
+    t = np.sqrt(np.linspace(0.02, 1, 100))
+    angles = [3 * np.pi * t + 2 * np.pi * k / recipe.classes for k in range(recipe.classes)]
+    arms = [3 * t[:, None] * np.column_stack([np.cos(turn), np.sin(turn)]) for turn in angles]
+    return _round(recipe, arms, 0.3 / recipe.classes)
 
 
 @dataclass(frozen=True)
 class Generator:
     name: str
     population: Callable[[Recipe], Population] | None
-    options: str
+    options: str  # the names of the settings that it offers besides rows and seed, with spaces between
     defaults: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -191,11 +142,11 @@ class Generator:
 _ALL = "noise imbalance classes columns"
 GENERATORS = {
     "separable": Generator(
-        "Separable", lambda r: Slab(r.priors, r.margin, 0), "margin imbalance", {"rows": 100}
+        "Separable", lambda recipe: Slab(recipe.priors, recipe.margin, 0), "margin imbalance", {"rows": 100}
     ),
     "flipped": Generator(
         "Separable, with flipped labels",
-        lambda r: Slab(r.priors, r.margin, r.flipped),
+        lambda recipe: Slab(recipe.priors, recipe.margin, recipe.flipped),
         "margin flipped imbalance",
     ),
     "gaussians": Generator("Gaussians, shared covariance", _gaussians, _ALL),
@@ -219,12 +170,6 @@ def generator_of(name: str) -> Generator:
     return GENERATORS[name]
 
 
-def draw(population: Population, rows: int, columns: int, random: np.random.Generator) -> tuple[Floats, Ints]:
-    """Rows in the population's exact shares, in random order."""
-    y = random.permutation(np.searchsorted(np.cumsum(population.priors), (np.arange(rows) + 0.5) / rows))
-    return np.hstack([population.draw(y, random), random.standard_normal((rows, columns - 2))]), y
-
-
 def generated_frame(name: str, params: Mapping[str, float]) -> pd.DataFrame:
     generator = generator_of(name)
     recipe = generator.recipe(params)
@@ -242,9 +187,11 @@ def _credit(recipe: Recipe, random: np.random.Generator) -> pd.DataFrame:
     balance = np.abs(random.normal(770 + 220 * student, 480))
     income = np.abs(random.normal(np.where(student, 18_000, 40_000), np.where(student, 4_500, 10_000)))
     risk = 0.0057 * balance - 0.65 * student + recipe.noise * random.logistic(size=recipe.rows)
-    return pd.DataFrame({
-        "balance": balance.round(2),
-        "income": income.round(2),
-        "student": np.where(student, "Yes", "No"),
-        "default": np.where(risk > np.quantile(risk, 0.97), "Yes", "No"),
-    })  # fmt: skip
+    return pd.DataFrame(
+        {
+            "balance": balance.round(2),
+            "income": income.round(2),
+            "student": np.where(student, "Yes", "No"),
+            "default": np.where(risk > np.quantile(risk, 1 - DEFAULT_RATE), "Yes", "No"),
+        }
+    )

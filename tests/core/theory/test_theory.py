@@ -1,18 +1,26 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import beta, norm
+from sklearn.metrics import hinge_loss, log_loss
 from tables import gaussians
 
 from clflab.core import theory
-from clflab.core.data.builtin.generators import GENERATORS, Slab, draw
-from clflab.core.estimators import LogisticClassifier, PerceptronClassifier
+from clflab.core.data.builtin.generators import GENERATORS
+from clflab.core.data.builtin.populations import Slab, draw
+from clflab.core.estimators import PerceptronClassifier
+from clflab.core.experiment import ModelConfig
 from clflab.core.lessons.mistakes import mistakes
 from clflab.core.lessons.scenarios import SCENARIOS, Scenario, simulate
 from clflab.core.matrix import Matrix
+from clflab.core.models.registry import MODELS
 from clflab.core.models.training import TrainingSet
 from clflab.core.theory.bayes import bayes_error, posteriors
 from clflab.core.theory.bounds import VC_FORMS
-from clflab.core.theory.losses import LOSSES
+from clflab.core.theory.dimension import capacity
+from clflab.core.theory.losses import LOSSES, margins, surrogate
 from clflab.core.theory.margins import is_separable, novikoff
 
 
@@ -22,8 +30,45 @@ def rows(X, y):
 
 @pytest.mark.parametrize("name", LOSSES)
 def test_a_loss_is_said_to_bound_the_error_only_if_it_does(name):
-    margins = np.linspace(-5, 5, 1001)
-    assert LOSSES[name].bounds_error == (LOSSES[name].of(margins) >= (margins <= 0)).all()
+    reached = np.linspace(-5, 5, 1001)
+    assert LOSSES[name].bounds_error == (LOSSES[name].of(reached) >= (reached <= 0)).all()
+    if bounding := surrogate(name):
+        assert LOSSES[bounding].bounds_error
+
+
+def test_losses_and_margins_agree_with_scikit_learn():
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=50)
+    scores = random.standard_normal((3, 50))
+    reached = margins(scores[:1], y)
+    assert LOSSES["hinge"].of(reached).mean() == pytest.approx(hinge_loss(y, scores[0]))
+    assert LOSSES["cross_entropy"].of(reached).mean() == pytest.approx(log_loss(y, expit(scores[0])))
+    assert LOSSES["squared"].of(reached) == pytest.approx((scores[0] - (2 * y - 1)) ** 2)
+    y = random.integers(3, size=50)
+    assert LOSSES["hinge"].of(margins(scores, y)).mean() == pytest.approx(hinge_loss(y, scores.T))
+
+
+@pytest.mark.parametrize(
+    ("config", "dvc"),
+    [
+        (ModelConfig("logistic"), 4),
+        (ModelConfig("logistic", {"degree": 2}), 10),
+        (ModelConfig("qda"), 10),
+        (ModelConfig("knn"), None),
+        (ModelConfig("perceptron_dual", {"kernel": "rbf"}), None),
+        (ModelConfig("new"), None),
+    ],
+)
+def test_the_vc_dimension_follows_from_the_registry(config, dvc, monkeypatch):
+    monkeypatch.setitem(MODELS, "new", replace(MODELS["logistic"], boundary=None))
+    assert capacity(config, Matrix.of(np.zeros((5, 3)))).dvc == dvc
+
+
+@pytest.mark.parametrize("form", VC_FORMS)
+@pytest.mark.parametrize(("epsilon", "dvc"), [(0.05, 10), (0.9, 0), (0.3, 3), (0.001, 5000)])
+def test_rows_needed_is_the_fewest_that_are_enough(epsilon, dvc, form):
+    n = theory.rows_needed(epsilon, dvc, 0.05, form)
+    assert theory.vc_bound(n, dvc, 0.05, form) <= epsilon < theory.vc_bound(n - 1, dvc, 0.05, form)
 
 
 @pytest.mark.parametrize("models", [1, 9])
@@ -37,22 +82,19 @@ def test_held_out_bounds_fail_no_more_often_than_delta(n, error, models):
     assert exact[0] == pytest.approx(beta.ppf(1 - delta / models, fewest[0] + 1, n - fewest[0]))
 
 
-def test_vc_bounds_fail_no_more_often_than_delta():
-    population, n, delta, gaps = Scenario("", "gaussians").population, 3000, 0.1, []
-    for seed in range(40):
-        X, y = draw(population, n, 2, np.random.default_rng(seed))
-        fitted = LogisticClassifier().fit(X, y)
-        w, b = fitted.coef_[0], fitted.intercept_[0]
-        true = np.mean(
-            [
-                norm.cdf(side * (c[0] @ w + b) / np.linalg.norm(w))
-                for side, c in zip((1, -1), population.centres, strict=True)
-            ]
-        )
-        gaps.append(true - (1 - fitted.score(X, y)))
-    for form in VC_FORMS:
-        assert theory.vc_bound(n, 3, delta, form) < 0.5
-        assert np.mean(np.array(gaps) > theory.vc_bound(n, 3, delta, form)) <= delta
+@pytest.mark.parametrize("form", VC_FORMS)
+def test_vc_bounds_fail_no_more_often_than_delta(form):
+    """The labellings of d equally likely cells have VC dimension d, and a bound covers them all.
+
+    The worst one is wrong in just the cells that the sample has too few of.
+    """
+    cells = 100
+    delta = 0.1
+    for n in (25, 400, 100_000):
+        seen = np.random.default_rng(0).multinomial(n, np.full(cells, 1 / cells), 500) / n
+        worst_gaps = np.maximum(1 / cells - seen, 0).sum(axis=1)
+        assert np.mean(worst_gaps > theory.vc_bound(n, cells, delta, form)) <= delta
+    assert theory.vc_bound(100_000, cells, delta, form) < 0.5
 
 
 @pytest.mark.parametrize("seed", range(12))
