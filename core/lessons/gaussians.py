@@ -42,7 +42,7 @@ def contest(study: Study, positive: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         found = rule.scores(test.X)
         scores[name] = measure(test.y, found, True, positive)
         if 0 < (test.y == positive).sum() < len(test):
-            rates = true_positive_rates(class_scores(found, True, positive), test.y == positive)
+            rates = true_positive_rates(class_scores(found, True)[positive], test.y == positive)
             curves.append(pd.DataFrame(roc_points(rates)).assign(series=name))
     return pd.DataFrame(scores, index=list(METRICS)).T, pd.concat(curves) if curves else pd.DataFrame()
 
