@@ -8,7 +8,7 @@ import pandas as pd
 from ..arrays import Floats, Ints, Mask, spaced
 from ..evaluation.comparison import Comparison
 from ..evaluation.splits import assign_folds
-from ..models.rules import per_class, probabilities
+from .decision import positive_values as positive_values
 
 PRESETS = {
     "default": "0.5 (the model's own)",
@@ -52,14 +52,6 @@ class Outcome:
     @property
     def cost(self) -> float:
         return float(self.table[1, 0] * self.goal.miss_cost + self.table[0, 1] * self.goal.alarm_cost)
-
-
-def positive_values(scores: Floats, probabilistic: bool, positive: int) -> Floats:
-    """What a threshold is compared with: the probability of the positive class, or else its score."""
-    if probabilistic:
-        # Rounded, so that a vote of 1 in 5 is not a hair above 0.2.
-        return np.asarray(probabilities(scores.astype(np.float64))[positive].round(12))
-    return np.asarray(2 * per_class(scores)[positive] if len(scores) == 1 else scores[positive])
 
 
 class _Counts:
