@@ -4,13 +4,27 @@ A weight vector has `width + 1` entries: the dense columns, the one-hot columns,
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
+import pandas as pd
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, Mask
 from .jit import compiled
 
 GRAM_BLOCK = 256
+
+
+class Tabular(Protocol):
+    def frame(self, rows: Ints) -> pd.DataFrame: ...
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The features that a matrix was encoded from, and which of their rows."""
+
+    features: Tabular
+    rows: Ints
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,9 @@ class Matrix:
     dense: Floats  # (n, p)
     hot: Ints  # (n, categories): the column that holds a 1, rising along each row, or -1 for none
     width: int
+    gaps: Mask | None = None  # (n, at most p): where the first dense columns were missing and are filled in
+    n_flags: int = 0  # the last so many dense columns are 0/1 flags or waves; those before are real numbers
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, values: Floats) -> "Matrix":
@@ -28,9 +45,14 @@ class Matrix:
         return len(self.dense)
 
     def __getitem__(self, rows: slice | Ints) -> "Matrix":
-        if isinstance(rows, slice):
-            return Matrix(self.dense[rows], self.hot[rows], self.width)
-        return Matrix(self.dense.take(rows, 0), self.hot.take(rows, 0), self.width)
+        return Matrix(
+            _take(self.dense, rows),
+            _take(self.hot, rows),
+            self.width,
+            None if self.gaps is None else _take(self.gaps, rows),
+            self.n_flags,
+            None if self.origin is None else Origin(self.origin.features, self.origin.rows[rows]),
+        )
 
     @property
     def stored(self) -> int:
@@ -44,6 +66,22 @@ class Matrix:
         values[:, : self.dense.shape[1]] = self.dense
         rows, columns = np.nonzero(self.hot >= 0)
         values[rows, self.hot[rows, columns]] = 1
+        return values
+
+    def columns(self, chosen: Ints) -> Floats:
+        """`full()[:, chosen]` with NaN in the gaps, for distinct columns in rising order."""
+        values = np.zeros((len(self), len(chosen)))
+        dense = chosen[chosen < self.dense.shape[1]]
+        values[:, : len(dense)] = self.dense.take(dense, 1)
+        if self.gaps is not None:
+            numbers = dense[dense < self.gaps.shape[1]]
+            values[:, : len(numbers)][self.gaps.take(numbers, 1)] = np.nan
+        if len(dense) < len(chosen):
+            place_of = np.full(self.width + 1, -1)  # the extra entry answers for a `hot` of -1
+            place_of[chosen] = np.arange(len(chosen))
+            places = place_of[self.hot]
+            rows, slots = np.nonzero(places >= 0)
+            values[rows, places[rows, slots]] = 1
         return values
 
     def scores(self, weights: Floats) -> Floats:
@@ -73,6 +111,11 @@ class Matrix:
         return upper
 
 
+def _take(values: np.ndarray, rows: slice | Ints) -> np.ndarray:
+    return values[rows] if isinstance(rows, slice) else values.take(rows, 0)
+
+
+# These loops beat spelling the one-hot columns out, which multiplies the work by the levels per category.
 @compiled
 def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> float:
     score = 0.0
@@ -97,15 +140,18 @@ def add_row(dense: Floats, hot: Ints, row: int, multiple: float, weights: Floats
 @compiled
 def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: Floats) -> None:
     """Add to the upper triangle of `gram`. A negative weight takes its row out again."""
-    p, last = dense.shape[1], len(gram) - 1
+    p = dense.shape[1]
+    last = len(gram) - 1
     size = min(len(rows), GRAM_BLOCK)
-    plain, weighted = np.empty((size, p)), np.empty((size, p))
+    plain = np.empty((size, p))
+    weighted = np.empty((size, p))
     product = np.empty((p, p))
     crossed = np.zeros((last + 1 - p, p))  # one-hot columns and the constant, against dense ones
     for start in range(0, len(rows), GRAM_BLOCK):
         count = min(GRAM_BLOCK, len(rows) - start)
         for i in range(count):
-            row, weight = rows[start + i], weights[start + i]
+            row = rows[start + i]
+            weight = weights[start + i]
             for j in range(p):
                 plain[i, j] = dense[row, j]
                 weighted[i, j] = weight * dense[row, j]

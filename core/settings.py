@@ -20,6 +20,7 @@ class Setting:
     high: float = 1e9
     kind: Literal["number", "whole", "shares"] = "number"
     choices: tuple[str, ...] = ()
+    general: bool = False  # many models have it, so it is listed after their own settings
 
     def checked(self, name: str, value: Any) -> Any:
         if value is None and self.default is None:
@@ -36,14 +37,13 @@ class Setting:
 
     def _number(self, name: str, value: Any) -> float:
         whole = self.kind == "whole"
-        numeric = isinstance(value, Real)
-        number = float(value) if numeric and abs(value) < 1e300 else float("nan")
-        if not self.low <= number <= self.high or (whole and not number.is_integer()):
+        in_range = isinstance(value, Real) and not value < self.low and value <= self.high
+        if not in_range or (whole and not float(value).is_integer()):
+            noun = "whole number" if whole else "number"
             raise InputError(
-                f"{name} must be a {'whole ' * whole}number from {self.low:,.10g} to {self.high:,.10g}, "
-                f"not {quoted(value)}."
+                f"{name} must be a {noun} from {self.low:,.10g} to {self.high:,.10g}, not {quoted(value)}."
             )
-        return int(number) if whole else number
+        return int(value) if whole else float(value)
 
 
 def setting(default: Any, label: str, help: str, **limits: Any) -> Any:
@@ -52,9 +52,9 @@ def setting(default: Any, label: str, help: str, **limits: Any) -> Any:
 
 
 def settings_of(owner: Any) -> dict[str, Setting]:
-    """A dataclass's settings, its own before those that it inherits."""
-    found = {f.name: f.metadata["setting"] for f in fields(owner) if "setting" in f.metadata}
-    return dict(sorted(found.items(), key=lambda item: item[0] in ("degree", "multiclass")))
+    """A dataclass's settings, with the general ones last."""
+    settings = {f.name: f.metadata["setting"] for f in fields(owner) if "setting" in f.metadata}
+    return dict(sorted(settings.items(), key=lambda item: item[1].general))
 
 
 def checked(settings: Mapping[str, Setting], values: Mapping[str, Any], owner: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ..matrix import Matrix
 from ..models.base import Model
 from ..models.logistic import Logistic
 from ..models.rules import Chain, Linear, Rule
+from ..models.sampling import stratified_sample as stratified_sample
 from ..models.training import TrainingSet
 from .metrics import METRICS, POSITION, default_metric, defined_mean, measure
 from .splits import Plan, assign_folds, periods
@@ -45,7 +46,7 @@ class Trainer:
         if plan and plan.in_time_order:
             self._times = rows.astype(float) if dataset.times is None else dataset.times[rows]
 
-    def fit(self, config: ModelConfig, scored_rows: int) -> Trained:
+    def fit(self, config: ModelConfig, scored_rows: int, final: bool = False) -> Trained:
         kind, protocol = config.info, self._protocol
         model = kind.build(config.params, protocol.seed)
         validation, chosen = None, None
@@ -72,12 +73,7 @@ class Trainer:
         return self._protocol.metric or default_metric(self.train.classes)
 
     def _affordable(self, model: Model, train: TrainingSet, scored_rows: int) -> TrainingSet:
-        most = model.most_rows(scored_rows, max(train.X.width, 1))
-        return (
-            train
-            if most is None or most >= len(train)
-            else train.take(stratified_sample(train.y, most, self._protocol.seed))
-        )
+        return train.sample(model.max_rows(train, scored_rows), self._protocol.seed)
 
     @cached_property
     def _inner_folds(self) -> list[tuple[TrainingSet, TrainingSet]]:
@@ -118,16 +114,3 @@ class Trainer:
         )
         outputs = values.shape[1]
         return Chain(Linear(np.eye(outputs, outputs + 1) / spread), rule)
-
-
-def stratified_sample(y: Ints, most: int, seed: int) -> Ints:
-    """`most` rows in file order, with the classes in their shares. A rare class gets a row of its own."""
-    if len(y) <= most:
-        return np.arange(len(y))
-    order = np.random.default_rng(seed).permutation(len(y))
-    order = order[np.argsort(y[order].astype(np.uint16), kind="stable")]
-    picks = np.arange(most) * len(y) // most
-    counts = np.bincount(y)
-    unpicked = np.setdiff1d(np.flatnonzero(counts), y[order[picks]])
-    rows: Ints = order[np.concatenate([picks, (np.cumsum(counts) - 1)[unpicked]])]
-    return np.sort(rows)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from math import comb
 from typing import ClassVar
 
 import numpy as np
@@ -12,7 +11,8 @@ from ..limits import enforce
 from ..settings import setting
 from .fit import Fit
 from .multiclass import one_vs_all, one_vs_one
-from .rules import Linear, Polynomial, SomeClasses, monomials, with_columns
+from .rules import MAX_DEGREE, Linear, Polynomial, SomeClasses, monomials, with_columns
+from .rules import polynomial_terms as polynomial_terms
 from .training import TrainingSet
 
 MAX_POLYNOMIAL_TERMS = 2_000
@@ -27,30 +27,42 @@ class Model(ABC):
         "More than two classes",
         "native: the model's own way. ova: one model per class against all others. ovo: one per pair.",
         choices=("native", "ova", "ovo"),
+        general=True,
     )
     random_state: int = 0
     trace: bool = False
 
     binary_only: ClassVar[bool] = False
+    gives_probabilities: ClassVar[bool] = False
+
+    def probabilistic(self, classes: int) -> bool:
+        """Whether its rule will give probabilities. One-vs-one's votes are none."""
+        return self.gives_probabilities and (classes == 2 or self.multiclass != "ovo")
 
     def learn(self, train: TrainingSet) -> Fit:
+        return self._learn_classes(train)
+
+    def _learn_classes(self, train: TrainingSet) -> Fit:
+        """Reduce the problem to ones that `_learn` can take."""
         present = np.flatnonzero(train.counts)
         if len(present) < 2:
-            return Fit(
-                SomeClasses(Linear(np.zeros((2, train.X.width + 1))), present.repeat(2), train.classes)
-            )
+            indifferent = Linear(np.zeros((2, train.X.width + 1)))
+            return Fit(SomeClasses(indifferent, present.repeat(2), train.classes))
         if len(present) < train.classes:
-            fit = self.learn(replace(train, y=np.searchsorted(present, train.y), classes=len(present)))
+            fewer = replace(train, y=np.searchsorted(present, train.y), classes=len(present))
+            fit = Model._learn_classes(self, fewer)
             return replace(fit, rule=SomeClasses(fit.rule, present, train.classes))
         if train.classes == 2 or (self.multiclass == "native" and not self.binary_only):
             return self._learn(train)
-        return (one_vs_all if self.multiclass == "ova" else one_vs_one)(self._learn, train)
+        if self.multiclass == "ova":
+            return one_vs_all(self._learn, train)
+        return one_vs_one(self._learn, train)
 
     @abstractmethod
     def _learn(self, train: TrainingSet) -> Fit:
         """Fit rows in which every class occurs."""
 
-    def most_rows(self, scored_rows: int, width: int) -> int | None:
+    def max_rows(self, train: TrainingSet, scored_rows: int) -> int | None:
         """The most training rows that fit the time budget. It follows from sizes, never from the clock."""
         return None
 
@@ -62,14 +74,15 @@ class LinearModel(Model):
         "Polynomial degree",
         "Above 1, products of the numeric columns are added, which lets the boundary curve.",
         low=1,
-        high=12,
+        high=MAX_DEGREE,
         kind="whole",
+        general=True,
     )
 
-    def learn(self, train: TrainingSet) -> Fit:
+    def _learn_classes(self, train: TrainingSet) -> Fit:
         terms = polynomial_terms(train.X.dense.shape[1], self.degree)
         if self.degree == 1 or not terms:
-            return super().learn(train)
+            return super()._learn_classes(train)
         if terms > MAX_POLYNOMIAL_TERMS:
             raise InputError(
                 f"Degree {self.degree} makes {terms:,} columns, over the limit of "
@@ -77,13 +90,7 @@ class LinearModel(Model):
             )
         enforce("matrix_bytes", 8 * terms * len(train), "Polynomial columns would take", "lower the degree")
         products = monomials(train.X.dense, self.degree)
-        centre, spread = (
-            products.mean(axis=0),
-            np.where(np.ptp(products, axis=0) > 0, products.std(axis=0), 1),
-        )
-        fit = super().learn(replace(train, X=with_columns(train.X, (products - centre) / spread)))
+        centre = products.mean(axis=0)
+        spread = np.where(np.ptp(products, axis=0) > 0, products.std(axis=0), 1)
+        fit = super()._learn_classes(replace(train, X=with_columns(train.X, (products - centre) / spread)))
         return replace(fit, rule=Polynomial(fit.rule, self.degree, centre, spread))
-
-
-def polynomial_terms(columns: int, degree: int) -> int:
-    return comb(columns + degree, degree) - 1

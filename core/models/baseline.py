@@ -1,6 +1,7 @@
 """The score to beat."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,6 +16,8 @@ class Baseline(Model):
     """Knows only the class shares, and so always predicts the commonest class."""
 
     multiclass: str = "native"
+
+    gives_probabilities: ClassVar[bool] = True
 
     def _learn(self, train: TrainingSet) -> Fit:
         weights = np.zeros((train.outputs, train.X.width + 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import lapack
@@ -121,6 +122,8 @@ class _Discriminant(Model):
         low=1e-12,
         kind="shares",
     )
+
+    gives_probabilities: ClassVar[bool] = True
 
     def _log_priors(self, train: TrainingSet) -> Floats:
         if self.priors is None:

@@ -30,3 +30,5 @@ class Fit:
     note: str = ""  # anything that a user should know about this fit
     details: dict[str, Any] = field(default_factory=dict)  # estimators show these as `<name>_`
     trace: Trace | None = None
+    # Scores for the first few of `TrainingSet.validation_splits`, each from a fit that left those rows out.
+    validation_scores: list[Floats] = field(default_factory=list)

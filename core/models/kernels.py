@@ -8,6 +8,9 @@ from ..arrays import Floats, blocks
 from ..matrix import Matrix
 from .rules import Rule
 
+KERNELS = ("linear", "polynomial", "rbf")
+MAX_POWER = 10
+
 
 def similarity(left: Floats, right: Floats, kind: str, gamma: float, power: int) -> Floats:
     """x·z, (γ·x·z + 1)^power or exp(−γ‖x − z‖²), for every pair of rows."""
@@ -36,6 +39,10 @@ class KernelSum(Rule):
     kind: str
     gamma: float
     power: int = 1
+
+    def __post_init__(self) -> None:
+        if self.kind not in KERNELS or not 1 <= self.power <= MAX_POWER:
+            raise ValueError("the kernel is malformed")
 
     def scores(self, X: Matrix) -> Floats:
         parts = (X[rows].full() for rows in blocks(len(X), len(self.rows)))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from time import perf_counter
+from typing import ClassVar
 
 import numpy as np
 
@@ -51,6 +52,8 @@ class Logistic(LinearModel):
         "zero", "Start", "The weights before the first step.", choices=("zero", "least_squares")
     )
     tolerance: float = 1e-9
+
+    gives_probabilities: ClassVar[bool] = True
 
     @property
     def _second_order(self) -> bool:

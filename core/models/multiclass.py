@@ -95,9 +95,8 @@ def one_vs_one(learn: Learner, train: TrainingSet) -> Fit:
     for a, b in combinations(range(train.classes), 2):
         checkpoint()
         rows = np.sort(np.concatenate([train.members[a], train.members[b]]))
-        fits.append(
-            learn(replace(train, X=train.X[rows], y=(train.y[rows] == b).astype(np.int64), classes=2))
-        )
+        pair = train.take(rows)
+        fits.append(learn(replace(pair, y=(pair.y == b).astype(np.int64), classes=2)))
     return _combined(OneVsOne, fits)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import isqrt
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,6 +26,11 @@ class Neighbours(Rule):
     labels: Ints
     class_weights: Floats
     k: int
+
+    def __post_init__(self) -> None:
+        known = (self.labels >= 0) & (self.labels < len(self.class_weights))
+        if not (1 <= self.k <= len(self.rows) and self.labels.shape == (len(self.rows),) and known.all()):
+            raise ValueError("the neighbours are malformed")
 
     def scores(self, X: Matrix) -> Floats:
         index, classes = Index(self.rows), len(self.class_weights)
@@ -51,11 +57,14 @@ class KNN(Model):
         None, "Neighbours k", "Empty: about √rows, odd, at most 25.", low=1, high=1000, kind="whole"
     )
 
+    gives_probabilities: ClassVar[bool] = True
+
     def _learn(self, train: TrainingSet) -> Fit:
         k = min(self.k or min(isqrt(len(train)) | 1, LARGEST_DEFAULT_K), len(train))
         note = f"k was lowered to {k}, the number of training rows." if k < (self.k or 0) else ""
         return Fit(Neighbours(train.X.full(), train.y, train.class_weights, k), note, {"k": k})
 
-    def most_rows(self, scored_rows: int, width: int) -> int:
+    def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
+        width = max(train.X.width, 1)
         rows = min(PRODUCTS_PER_FOLD // (scored_rows * max(width, 8)), MAX_CELLS // width)
         return max(rows // 1000 * 1000, 2000)

@@ -1,4 +1,4 @@
-"""The perceptron family. All four run the one loop in `updates`."""
+"""The perceptron family. All four run the one loop in `solvers/perceptron_walk.py`."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,7 @@ from ..matrix import Matrix
 from ..settings import setting
 from .base import LinearModel, Model
 from .fit import TRACE_STEPS, Fit
-from .kernels import KernelSum, default_gamma, similarity
+from .kernels import KERNELS, MAX_POWER, KernelSum, default_gamma, similarity
 from .least_squares import least_squares
 from .rules import Linear
 from .solvers.perceptron_walk import ORDERS, Walk
@@ -108,12 +108,14 @@ class DualPerceptron(_InEpochs):
         "linear",
         "Kernel",
         "Anything but linear gives a curved boundary.",
-        choices=("linear", "polynomial", "rbf"),
+        choices=KERNELS,
     )
     gamma: float | None = setting(
         None, "Kernel γ", "Larger is more local. Empty: 1 / total variance.", low=1e-12
     )
-    power: int = setting(2, "Polynomial power", "For the polynomial kernel.", low=1, high=10, kind="whole")
+    power: int = setting(
+        2, "Polynomial power", "For the polynomial kernel.", low=1, high=MAX_POWER, kind="whole"
+    )
 
     def _learn(self, train: TrainingSet) -> Fit:
         enforce(

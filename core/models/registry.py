@@ -20,6 +20,8 @@ from .yardsticks import Boosting, NaiveBayes, RbfSVM
 BASELINE_ID = "baseline"
 
 Boundary = Literal["flat", "quadratic", "flexible"]
+# Challengers show what flexibility buys. Yardsticks do too, but only on request. "own" is a user's estimator.
+Family = Literal["textbook", "challenger", "yardstick", "own"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class ModelInfo:
     colour: str | None = None
     boundary: Boundary | None = None  # its shape at the default settings, which gives the VC dimension
     loss: str | None = None  # what it minimises, as a key of `theory.losses.LOSSES`
+    family: Family | None = None
+    erratic: bool = False  # whether two fits on nearly the same rows can score very differently
     iterative: bool = False  # whether it can trace the path of its weights
 
     @property
@@ -56,6 +60,7 @@ MODELS = {
         model=Baseline,
         about="always guesses the commonest class",
         cost=0,
+        family="textbook",
         colour="#888888",
         boundary="flat",
     ),
@@ -66,6 +71,7 @@ MODELS = {
         cost=3,
         tuned="l2",
         grid=PENALTIES,
+        family="textbook",
         colour="#0077BB",
         boundary="flat",
         loss="cross_entropy",
@@ -78,6 +84,7 @@ MODELS = {
         cost=1,
         tuned="shrinkage",
         grid=SHRINKAGES,
+        family="textbook",
         colour="#EE7733",
         boundary="flat",
     ),
@@ -88,6 +95,7 @@ MODELS = {
         cost=1,
         tuned="l2",
         grid=PENALTIES,
+        family="textbook",
         colour="#33BBEE",
         boundary="flat",
         loss="squared",
@@ -99,6 +107,7 @@ MODELS = {
         cost=5,
         tuned="C",
         grid=(0.001, 0.01, 0.1, 1.0, 10.0),
+        family="textbook",
         colour="#CC3311",
         boundary="flat",
         loss="hinge",
@@ -109,6 +118,7 @@ MODELS = {
         model=AveragedPerceptron,
         about="the mean of all the boundaries that the perceptron tried",
         cost=2,
+        family="textbook",
         colour="#999933",
         boundary="flat",
         loss="perceptron",
@@ -119,6 +129,8 @@ MODELS = {
         model=Pocket,
         about="the best boundary that the perceptron tried",
         cost=4,
+        family="textbook",
+        erratic=True,
         colour="#AA4499",
         boundary="flat",
         loss="perceptron",
@@ -129,6 +141,8 @@ MODELS = {
         model=Perceptron,
         about="nudges a flat boundary after every mistake",
         cost=2,
+        family="textbook",
+        erratic=True,
         colour="#DDAA33",
         boundary="flat",
         loss="perceptron",
@@ -140,6 +154,8 @@ MODELS = {
         about="the perceptron as one weight per row; a kernel makes it curve",
         cost=6,
         default=False,
+        family="textbook",
+        erratic=True,
         colour="#EE3377",
         boundary="flat",
     ),
@@ -151,6 +167,7 @@ MODELS = {
         tuned="smoothing",
         grid=(1.0, 0.1, 0.001, 1e-06),
         default=False,
+        family="yardstick",
         colour="#77AA99",
         boundary="quadratic",
     ),
@@ -161,6 +178,7 @@ MODELS = {
         cost=2,
         tuned="shrinkage",
         grid=SHRINKAGES,
+        family="textbook",
         colour="#009988",
         boundary="quadratic",
     ),
@@ -171,6 +189,7 @@ MODELS = {
         cost=6,
         tuned="k",
         grid=(101, 51, 25, 11, 5, 3, 1),
+        family="textbook",
         colour="#8877DD",
         boundary="flexible",
     ),
@@ -182,6 +201,7 @@ MODELS = {
         tuned="C",
         grid=(0.1, 1.0, 10.0, 100.0),
         default=False,
+        family="yardstick",
         colour="#BB7766",
         boundary="flexible",
     ),
@@ -193,12 +213,14 @@ MODELS = {
         tuned="leaves",
         grid=(2, 8, 31),
         default=False,
+        family="challenger",
         colour="#44AA33",
         boundary="flexible",
     ),
 }
 
 DEFAULT_MODELS = tuple(model_id for model_id, info in MODELS.items() if info.default)
+TEXTBOOK_MODELS = tuple(model_id for model_id in DEFAULT_MODELS if MODELS[model_id].family == "textbook")
 
 
 def model_info(model_id: str) -> ModelInfo:

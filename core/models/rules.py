@@ -1,15 +1,19 @@
 """Fitted classifiers as plain data: arrays in, scores out, and nothing that JSON cannot hold."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import combinations_with_replacement
+from math import comb
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, blocks
+from ..arrays import Floats, Ints, Mask, blocks
+from ..limits import enforce
 from ..matrix import Matrix
 
 SMALLEST_PROBABILITY = 1e-15
+MAX_DEGREE = 12
 NEVER = -1e30  # the score of a class that training never saw
 
 
@@ -25,19 +29,56 @@ class Rule(ABC):
         return True
 
     @property
+    def offset(self) -> Floats:
+        """What is added to the scores before the largest wins. It broadcasts against them."""
+        return np.zeros((1, 1))
+
+    def decide(self, scores: Floats) -> Ints:
+        return decide(scores + self.offset)
+
+    @property
     def holds_rows(self) -> bool:
         """Whether training rows can be read back from it."""
         return any(part.holds_rows for part in parts_of(self))
 
+    @property
+    def saveable(self) -> bool:
+        """Whether its `plain` form holds nothing but names and numbers."""
+        return all(part.saveable for part in parts_of(self))
 
-def parts_of(rule: object) -> list[Rule]:
-    values = [getattr(rule, field.name) for field in fields(rule)]  # type: ignore[arg-type]
-    flat = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    return [item for item in flat if isinstance(item, Rule)]
+    def plain(self) -> "Rule":
+        """The same rule, with whatever a library fitted read out into arrays."""
+        if not parts_of(self):
+            return self
+        return replace(self, **{name: _plain(value) for name, value in _fields(self).items()})  # type: ignore[type-var]
+
+
+def _fields(rule: Any) -> dict[str, Any]:
+    return {field.name: getattr(rule, field.name) for field in fields(rule)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value.plain() if isinstance(value, Rule) else value
+
+
+def parts_of(rule: Rule) -> list[Rule]:
+    """The rules that this one is made of."""
+    parts: list[Rule] = []
+    for value in _fields(rule).values():
+        items = value if isinstance(value, list) else [value]
+        parts += [item for item in items if isinstance(item, Rule)]
+    return parts
 
 
 def decide(scores: Floats) -> Ints:
     return (scores[0] > 0).astype(np.int64) if len(scores) == 1 else np.asarray(scores.argmax(axis=0))
+
+
+def is_possible(scores: Floats) -> Mask:
+    """False where a score only says that training never saw a class."""
+    return np.abs(scores) < -NEVER / 10
 
 
 def per_class(scores: Floats) -> Floats:
@@ -103,6 +144,7 @@ class SomeClasses(Rule):
     classes: int
 
     def scores(self, X: Matrix) -> Floats:
+        enforce("cells", self.classes * len(X), "A score for each row and class makes")
         scores = np.full((self.classes, len(X)), NEVER)
         scores[self.present] = per_class(self.inner.scores(X))
         return contrast(scores)
@@ -110,6 +152,41 @@ class SomeClasses(Rule):
     @property
     def probabilistic(self) -> bool:
         return self.inner.probabilistic
+
+
+@dataclass(frozen=True)
+class Balanced(Rule):
+    """The probabilities of `inner`, with the decision that it would make if all classes were equally common.
+
+    By Bayes' rule that is the class with the largest probability over its share.
+    """
+
+    inner: Rule
+    shares: Floats
+
+    def scores(self, X: Matrix) -> Floats:
+        return self.inner.scores(X)
+
+    @property
+    def offset(self) -> Floats:
+        return -scores_from(self.shares)[:, None]
+
+
+@dataclass(frozen=True)
+class WeightedSum(Rule):
+    """A weighted sum of the parts' log-odds."""
+
+    parts: list[Rule]
+    weights: Floats
+
+    def scores(self, X: Matrix) -> Floats:
+        terms = [weight * part.scores(X) for weight, part in zip(self.weights, self.parts, strict=True)]
+        return np.asarray(np.sum(terms, axis=0))
+
+
+def polynomial_terms(columns: int, degree: int) -> int:
+    """How many products of one to `degree` columns there are."""
+    return comb(columns + degree, degree) - 1
 
 
 def monomials(values: Floats, degree: int) -> Floats:
@@ -122,8 +199,9 @@ def monomials(values: Floats, degree: int) -> Floats:
 
 
 def with_columns(X: Matrix, added: Floats) -> Matrix:
+    """`X` with more dense columns, which go after its own and before the one-hot ones."""
     hot = np.where(X.hot >= 0, X.hot + added.shape[1], X.hot)
-    return Matrix(np.hstack([X.dense, added]), hot, X.width + added.shape[1])
+    return replace(X, dense=np.hstack([X.dense, added]), hot=hot, width=X.width + added.shape[1])
 
 
 @dataclass(frozen=True)
@@ -135,7 +213,14 @@ class Polynomial(Rule):
     centre: Floats
     spread: Floats
 
+    def __post_init__(self) -> None:
+        if not 2 <= self.degree <= MAX_DEGREE or self.centre.shape != self.spread.shape:
+            raise ValueError("the polynomial is malformed")
+
     def scores(self, X: Matrix) -> Floats:
+        columns = X.dense.shape[1]
+        if polynomial_terms(columns, self.degree) - columns != len(self.centre):
+            raise ValueError("the polynomial does not fit these columns")
         parts = (X[rows] for rows in blocks(len(X), len(self.centre)))
         return np.hstack([self.inner.scores(self._expanded(part)) for part in parts])
 

@@ -1,7 +1,8 @@
 """Training rows, with the summaries of them that several models share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -11,10 +12,30 @@ from ..caching import cached_property
 from ..limits import enforce
 from ..matrix import Matrix
 from .rules import Chain, Linear, Rule
+from .sampling import stratified_sample
 from .solvers.algebra import pivoted_cholesky
+
+T = TypeVar("T")
 
 # Per-class products are kept only while they take less room than this.
 KEPT_GRAM_CELLS = 10_000_000
+# A variance below this share of the mean square is rounding error.
+NEGLIGIBLE_VARIANCE = 1e-13
+# A column lies far from zero if its first value is this many times the range of its first few.
+DISTANT_RANGES = 30
+PROBED_ROWS = 32
+VALIDATION_FOLDS = 5
+
+
+class _Lazy:
+    def __init__(self, compute: Callable[[], Any]) -> None:
+        self._compute = compute
+
+    @cached_property
+    def value(self) -> Any:
+        value = self._compute()
+        del self._compute  # it refers to the rows, and the cycle would delay freeing them
+        return value
 
 
 @dataclass(frozen=True)
@@ -22,13 +43,37 @@ class TrainingSet:
     X: Matrix
     y: Ints  # class numbers; with two classes, 1 is the textbooks' +1
     classes: int
-    balanced: bool = False  # weigh rows so that every class counts the same
+    balanced: bool = False  # every class is to count the same
+    keeps_fits: bool = False  # whether a model that others are built from is fitted only once
+    final: bool = False  # whether the model is to be saved, and so may take longer than a fold's
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, rows: Ints) -> "TrainingSet":
         return replace(self, X=self.X[rows], y=self.y[rows])
+
+    @cached_property
+    def _shared(self) -> dict[Hashable, _Lazy]:
+        return {}
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gave when this key was first asked for, on any thread."""
+        value: T = self._shared.setdefault(key, _Lazy(compute)).value
+        return value
+
+    def sample(self, max_rows: int | None, seed: int) -> "TrainingSet":
+        if max_rows is None or max_rows >= len(self):
+            return self
+        return self.take(stratified_sample(self.y, max_rows, seed))
+
+    @cached_property
+    def _unweighted(self) -> "TrainingSet":
+        return replace(self, balanced=False)
+
+    @property
+    def unweighted(self) -> "TrainingSet":
+        return self._unweighted if self.balanced else self
 
     @property
     def wide(self) -> bool:
@@ -68,8 +113,8 @@ class TrainingSet:
     @cached_property
     def offset(self) -> Floats:
         """A rough centre for columns that lie far from zero, where products would lose their digits."""
-        head = self.X.dense[:32]
-        distant = np.abs(head[0]) > 30 * np.ptp(head, axis=0)
+        head = self.X.dense[:PROBED_ROWS]
+        distant = np.abs(head[0]) > DISTANT_RANGES * np.ptp(head, axis=0)
         return np.where(distant, head[0], 0.0)
 
     @cached_property
@@ -116,9 +161,10 @@ class TrainingSet:
     def moments(self) -> tuple[Floats, Floats]:
         """The columns' means and standard deviations, which are exactly 0 for a constant."""
         values = self.centred.X.full()
-        mean, squares = values.mean(axis=0), np.einsum("ij,ij->j", values, values) / len(self)
+        mean = values.mean(axis=0)
+        squares = np.einsum("ij,ij->j", values, values) / len(self)
         variance = squares - mean**2
-        return mean, np.sqrt(np.where(variance > 1e-13 * squares, variance, 0))
+        return mean, np.sqrt(np.where(variance > NEGLIGIBLE_VARIANCE * squares, variance, 0))
 
     @cached_property
     def span(self) -> "Span":

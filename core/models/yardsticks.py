@@ -46,14 +46,16 @@ class NaiveBayes(Model):
         1e-3, "Smoothing", "Added to every variance, as a share of the largest.", low=1e-12
     )
 
+    gives_probabilities: ClassVar[bool] = True
+
     def _learn(self, train: TrainingSet) -> Fit:
         from sklearn.naive_bayes import GaussianNB
 
         fitted = GaussianNB(priors=train.shares, var_smoothing=self.smoothing).fit(train.X.full(), train.y)
         return Fit(IndependentGaussians(fitted.theta_, np.maximum(fitted.var_, 1e-100), fitted.class_prior_))
 
-    def most_rows(self, scored_rows: int, width: int) -> int:
-        return 50_000_000 // width
+    def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
+        return 50_000_000 // max(train.X.width, 1)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -76,8 +78,8 @@ class RbfSVM(Model):
         weights = np.column_stack([fitted.dual_coef_, fitted.intercept_])
         return Fit(KernelSum(fitted.support_vectors_, weights, "rbf", gamma))
 
-    def most_rows(self, scored_rows: int, width: int) -> int:
-        return 10_000 if scored_rows <= 50_000 and width <= 200 else 3_000
+    def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
+        return 10_000 if scored_rows <= 50_000 and train.X.width <= 200 else 3_000
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,8 @@ class Boosting(Model):
     leaves: int = setting(8, "Leaves", "The size of each tree.", low=2, high=255, kind="whole")
     rate: float = setting(0.1, "Learning rate", "How much each tree counts.", low=1e-4, high=1)
 
+    gives_probabilities: ClassVar[bool] = True
+
     def _learn(self, train: TrainingSet) -> Fit:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -156,5 +160,5 @@ class Boosting(Model):
         values = np.where(leaf, nodes["value"], nodes["num_threshold"])
         return Fit(Trees(booster._baseline_prediction.ravel(), roots, links.astype(np.int64), values))
 
-    def most_rows(self, scored_rows: int, width: int) -> int:
-        return max(2_000, min(200_000, 10_000_000 // width // 1000 * 1000))
+    def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
+        return max(2_000, min(200_000, 10_000_000 // max(train.X.width, 1) // 1000 * 1000))
