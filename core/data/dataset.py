@@ -20,6 +20,7 @@ from .features import Features, locate, matched_features
 from .table import Table
 
 HEAVY_IMBALANCE = 9  # rows of the commonest class for each row of the rarest
+SIGNS = (["-1", "1"], ["-1", "+1"])  # labels that name their own positive class
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,18 @@ class Dataset:
     y: Ints
     classes: list[str]
     target: str
-    lines: Ints
+    lines: Ints  # each row's line in its file
+    positions: Ints  # each row's position in its table, counting rows that were set aside
     columns: list[str] = field(default_factory=list)  # the features' names in file order
     excluded: dict[str, str] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     leaks: list[str] = field(default_factory=list)
+    leak_claim: str = "all but gives the label away"  # follows the names of the leaks in a sentence
     copies: Ints | None = None
     groups: Ints | None = None
     times: Floats | None = None
-    ordered_by: str | None = None  # the column behind `groups` or `times`
+    grouped_by: tuple[str, ...] = ()  # the columns behind `groups`
+    ordered_by: str | None = None  # the column behind `times`
     test_rows: int = 0
     origins: tuple[int, ...] = ()  # if classes were picked out, where each stood among them all; -1: merged
 
@@ -59,7 +63,9 @@ class Dataset:
         return int(self.features.numbers.size + self.features.codes.size)
 
     def class_number(self, label: str | None) -> int:
-        """Where `label` is among the classes. None gives the rarest; of equals, the last."""
+        """Where `label` is among the classes. None gives +1 of two signs, else the last of the rarest."""
+        if label is None and self.classes in SIGNS:
+            return 1
         if label is None:
             return len(self.classes) - 1 - int(self.counts[::-1].argmin())
         if (found := match([label], self.classes)[0]) is None:
@@ -70,7 +76,9 @@ class Dataset:
         return found
 
     def take(self, rows: Ints) -> "Dataset":
-        by_row = {name: getattr(self, name) for name in ("y", "lines", "copies", "groups", "times")}
+        by_row = {
+            name: getattr(self, name) for name in ("y", "lines", "positions", "copies", "groups", "times")
+        }
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         return replace(
             self,
@@ -93,7 +101,8 @@ def build_dataset(table: Table, data: Data, test: Table | None = None) -> Datase
             "other column, or set the delimiter."
         )
     columns = Columns(table)
-    key, data = fingerprint(data), _with_real_names(data, table)
+    key = fingerprint(data)
+    data = _with_real_names(data, table)
     target = data.target or guess_target(columns)
     labels = read_labels(columns[target], data)
     if target in (data.group, data.time):
@@ -109,13 +118,22 @@ def build_dataset(table: Table, data: Data, test: Table | None = None) -> Datase
         notices.append(Notice("suspected_leak", text, tuple(leaks)))
     used = set(features.schema.names)
     dataset = Dataset(
-        key, features, labels.y, labels.classes, target, table.lines[labels.rows],
-        [name for name in table.names if name in used], excluded,
-        [*table.notices, *labels.notices, *notices], leaks,
+        key,
+        features,
+        labels.y,
+        labels.classes,
+        target,
+        table.lines[labels.rows],
+        labels.rows,
+        [name for name in table.names if name in used],
+        excluded,
+        [*table.notices, *labels.notices, *notices],
+        leaks,
         groups=_groups(columns[data.group], labels.rows) if data.group else None,
         times=_times(columns[data.time], labels.rows) if data.time else None,
-        ordered_by=data.group or data.time,
-    )  # fmt: skip
+        grouped_by=(data.group,) if data.group else (),
+        ordered_by=data.time,
+    )
     if test is not None:
         dataset = _with_test_rows(dataset, test)
     copies = None if "duplicate_rows" in data.undo else copy_groups(dataset.features)
@@ -184,10 +202,16 @@ def _with_test_rows(dataset: Dataset, test: Table) -> Dataset:
         np.vstack([dataset.features.codes, features.codes]),
     )
     return replace(
-        dataset, features=both, y=np.concatenate([dataset.y, y[rows]]), test_rows=len(rows),
-        groups=None, times=None,
-        lines=np.concatenate([dataset.lines, test.lines[rows]]), notices=dataset.notices + notices,
-    )  # fmt: skip
+        dataset,
+        features=both,
+        y=np.concatenate([dataset.y, y[rows]]),
+        test_rows=len(rows),
+        groups=None,
+        times=None,
+        lines=np.concatenate([dataset.lines, test.lines[rows]]),
+        positions=np.concatenate([dataset.positions, rows]),
+        notices=dataset.notices + notices,
+    )
 
 
 def _copy_notices(copies: Ints | None) -> list[Notice]:

@@ -10,23 +10,37 @@ UNDO = {
     "rare_class": "Keep them",
     "merged_labels": "Keep them apart",
     "duplicate_rows": "Treat as ordinary",
+    "near_copies": "Treat as ordinary",
+    "repeated_subjects": "Treat rows as independent",
+    "time_order": "Shuffle the rows",
+    "stand_ins": "Read as numbers",
+    "wild_values": "Leave them as they are",
+    "heavy_tails": "Keep the plain scale",
+    "missing_flags": "Do without",
+    "many_levels": "Pool them only",
 }
-LEFT_OUT = ("identifier", "free_text", "date", "target_copy")
+RETYPE: dict[str, tuple[str, ColumnType]] = {
+    "identifier": ("Use anyway", "use"),
+    "free_text": ("Use anyway", "use"),
+    "date": ("Use anyway", "use"),
+    "target_copy": ("Use anyway", "use"),
+    "suspected_leak": ("Leave out", "ignore"),
+    "numeric_codes": ("Read as numbers", "number"),
+    "calendar_parts": ("Leave out", "ignore"),
+    "text_words": ("Leave out", "ignore"),
+}
 
 
 def reversal(notice: Notice, experiment: Experiment) -> tuple[str, Experiment] | None:
     """What to call the change, and the experiment after it."""
-    data, protocol = experiment.data, experiment.protocol
-
-    def typed(kind: ColumnType) -> Experiment:
-        return replace(experiment, data=replace(data, types=data.types | dict.fromkeys(notice.columns, kind)))
-
+    data = experiment.data
+    protocol = experiment.protocol
     if notice.code in UNDO:
         return UNDO[notice.code], replace(experiment, data=replace(data, undo=(*data.undo, notice.code)))
-    if notice.code in LEFT_OUT:
-        return "Use anyway", typed("use")
-    if notice.code == "suspected_leak":
-        return "Leave out", typed("ignore")
+    if notice.code in RETYPE:
+        label, column_type = RETYPE[notice.code]
+        types = data.types | dict.fromkeys(notice.columns, column_type)
+        return label, replace(experiment, data=replace(data, types=types))
     if notice.code == "imbalance":
         label = "Stop weighting classes" if protocol.balanced else "Weight classes equally"
         return label, replace(experiment, protocol=replace(protocol, balanced=not protocol.balanced))
