@@ -13,7 +13,20 @@ from .models.registry import DEFAULT_MODELS, ModelInfo, model_info
 
 T = TypeVar("T")
 ColumnType = Literal["number", "category", "date", "use", "ignore"]  # use: as whatever it looks like
-Action = Literal["missing_target", "rare_class", "merged_labels", "duplicate_rows"]
+Action = Literal[
+    "missing_target",
+    "rare_class",
+    "merged_labels",
+    "duplicate_rows",
+    "stand_ins",
+    "wild_values",
+    "heavy_tails",
+    "missing_flags",
+    "many_levels",
+    "repeated_subjects",
+    "time_order",
+    "near_copies",
+]
 SplitKind = Literal["folds", "holdout", "group", "time"]
 Metric = Literal[
     "accuracy",
@@ -97,6 +110,7 @@ class Split(Frozen, frozen=True):
 class ModelConfig(Frozen, frozen=True):
     id: str
     params: dict[str, Any] = {}
+    name: str = ""  # the user's own name for it, which is then its key too
 
     @property
     def info(self) -> ModelInfo:
@@ -132,7 +146,8 @@ class Experiment(Frozen, frozen=True):
 
     @property
     def configs(self) -> dict[str, ModelConfig]:
-        return dict(zip(model_keys([config.id for config in self.models]), self.models, strict=True))
+        keys = model_keys([config.name or config.id for config in self.models])
+        return dict(zip(keys, self.models, strict=True))
 
 
 def model_keys(ids: list[str]) -> list[str]:

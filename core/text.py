@@ -1,6 +1,9 @@
 """Small pieces of sentences."""
 
 from collections.abc import Iterable
+from math import isnan
+
+SMALLEST_P_SHOWN = 0.001
 
 
 def printable(text: str) -> str:
@@ -14,13 +17,20 @@ def quoted(text: object, max_length: int = 60) -> str:
     return f"“{line[:max_length]}{'…' if len(line) > max_length else ''}”"
 
 
-def listed(items: Iterable[object], max_items: int = 6) -> str:
+def listed(items: Iterable[object], max_items: int = 6, joiner: str = "and") -> str:
     """`a, b and c`, cut short after `max_items` items."""
     words = [str(item) for item in items]
     if len(words) > max_items:
         words = [*words[:max_items], f"{len(words) - max_items:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def p_value(p: float) -> str:
+    """Three decimals, as journals print it: `0.042` or `< 0.001`."""
+    if isnan(p):
+        return "n/a"
+    return f"< {SMALLEST_P_SHOWN}" if p < SMALLEST_P_SHOWN else f"{p:.3f}"
