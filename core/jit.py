@@ -1,14 +1,35 @@
 """How loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import binding, ir
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import get_cython_function_address, intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+CACHE_FAULTS = (OSError, EOFError, UnpicklingError)
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """What `cache=True` gives, except that a damaged or unwritable file only costs a compilation."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except CACHE_FAULTS:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(*CACHE_FAULTS):
+            super().save_overload(*arguments)
 
 
 def compiled(function: F) -> F:
@@ -17,10 +38,10 @@ def compiled(function: F) -> F:
     function.__qualname__ = f"{function.__module__}.{function.__name__}"
     # Reordering sums lets them vectorise; the flags that assume away NaN and infinity stay off.
     options = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no cache folder is writable
-        return cast(F, numba.njit(**options)(function))
+    dispatcher = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        dispatcher._cache = _OptionalCache(function)
+    return cast(F, dispatcher)
 
 
 def lapack_routine(name: str, arguments: int) -> Callable[..., None]:

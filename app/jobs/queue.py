@@ -1,60 +1,43 @@
-"""Computation that all visitors share: a cache bounded in bytes, and a fair queue of cancellable jobs."""
+"""A fair queue of cancellable jobs, which wait for a turn on the cores and for room in memory."""
 
+import logging
 import os
-import pickle
 import threading
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from time import monotonic, sleep
 from typing import Any
-
-from cachetools import LRUCache
+from weakref import WeakSet
 
 from clflab.core.errors import InputError
 from clflab.core.execution import CORES, WATCHER, Cancelled, Watcher, checkpoint, single_blas_thread
+from clflab.core.memory import working_bytes
 
-CACHE_BYTES = int(os.environ.get("CLFLAB_CACHE_BYTES", 400_000_000))
+from .budget import Budget, no_room
+from .cache import Cache
+
+MAX_CACHE_BYTES = 400_000_000
+CACHE_SHARE = 0.2  # of the working memory, on a host too small for that
 TICK = 0.02  # seconds between looks at the queue
-
-
-class Cache(MutableMapping[str, Any]):
-    """Drops what was used longest ago. Keys come from contents, so equal keys mean equal results."""
-
-    def __init__(self, most_bytes: int) -> None:
-        self._items: LRUCache[str, tuple[Any, int]] = LRUCache(most_bytes, lambda item: item[1])
-        self._lock = threading.Lock()
-
-    def __getitem__(self, key: str) -> Any:
-        with self._lock:
-            return self._items[key][0]
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        # Pickled only to be measured: arrays are handed over as buffers, with no copy.
-        buffers: list[pickle.PickleBuffer] = []
-        size = len(pickle.dumps(value, 5, buffer_callback=buffers.append)) + 2000
-        size += sum(memoryview(buffer).nbytes for buffer in buffers)
-        with self._lock:
-            if size <= self._items.maxsize:
-                self._items[key] = value, size
-
-    def __delitem__(self, key: str) -> None:
-        with self._lock:
-            del self._items[key]
-
-    def __iter__(self) -> Iterator[str]:
-        with self._lock:
-            return iter(list(self._items))
-
-    def __len__(self) -> int:
-        return len(self._items)
+FIRST_TURN_SECONDS = 2
+SMALL_CLAIM_BYTES = 2_000_000  # the budget's own margin covers these
 
 
 @dataclass(frozen=True)
 class Refusal:
-    """An InputError's message, cached like any other result."""
+    """An InputError, kept like any other result."""
 
     message: str
+    setting: str | None = None
+
+    @classmethod
+    def of(cls, error: InputError) -> "Refusal":
+        return cls(str(error), error.setting)
+
+
+class _NoRoom(BaseException):
+    """Not an Exception, so that no model records a passing shortage as its own failure."""
 
 
 @dataclass(eq=False)
@@ -63,6 +46,8 @@ class Visitor:
 
     present: Callable[[], bool]
     wants: dict[str, "Job"] = field(default_factory=dict)
+    kept: dict[str, tuple[str, Any]] = field(default_factory=dict)  # purpose: its last key and result
+    paused: bool = False  # they cancelled, so nothing is computed until they change something or carry on
 
 
 class Job(Watcher):
@@ -72,11 +57,20 @@ class Job(Watcher):
         self.visitors: tuple[Visitor, ...] = ()
         self.served = 0.0  # seconds for which it has had a turn
         self.running = False
-        self._queue, self._cleared_until = queue, 0.0
+        self.claimed_bytes = 0
+        self.needs_memory = False
+        self._queue = queue
+        self._cleared_until = 0.0
+        self._claiming = threading.Lock()
 
     @property
     def wanted(self) -> bool:
         return any(self in tuple(visitor.wants.values()) and visitor.present() for visitor in self.visitors)
+
+    @property
+    def age(self) -> int:
+        """In doubling steps, so that jobs of a similar age finish in order rather than all at the end."""
+        return int(self.served / FIRST_TURN_SECONDS).bit_length()
 
     def may_continue(self) -> bool:
         while monotonic() > self._cleared_until:
@@ -86,50 +80,105 @@ class Job(Watcher):
                 self._cleared_until = monotonic() + TICK
             else:
                 sleep(TICK)
+        # Past the budget, the estimates were too low, and the work that claimed most has to stop.
+        if self._queue.is_overdrawn(self):
+            raise _NoRoom
         return True
+
+    def claim_memory(self, size: int) -> None:
+        if size <= max(self.claimed_bytes, SMALL_CLAIM_BYTES):
+            return
+        with self._claiming:
+            try:
+                while not self._queue.grant(self, size):
+                    if not self.wanted:
+                        raise Cancelled
+                    sleep(TICK)
+            finally:
+                self.needs_memory = False
 
 
 class Queue:
     """Turns go to the jobs that have had the least time, so a long job yields to short ones."""
 
     def __init__(self, cache: Cache, turns: int = max(CORES, 2)) -> None:
-        self.cache, self._turns = cache, turns
+        self.cache = cache
+        self.budget = Budget(self._drop_results)
+        self.visitors: WeakSet[Visitor] = WeakSet()
+        self._turns = turns
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
+        self._granting = threading.Lock()
         self._counted_to = monotonic()
+        self._measured_at = 0.0
 
-    def has_turn(self, job: Job) -> bool:
+    def admit(self, visitor: Visitor) -> Visitor:
         with self._lock:
-            now = monotonic()
-            for other in self._jobs.values():
-                other.served += (now - self._counted_to) * other.running
-            self._counted_to = now
-            # In doubling steps, so that jobs of a similar age finish in order rather than all at the end.
-            first = sorted(self._jobs.values(), key=lambda other: int(other.served / 2).bit_length())
-            job.running = job in first[: self._turns]
-            return job.running
+            self.visitors.add(visitor)
+        return visitor
 
     def submit(self, key: str, task: Callable[[], Any], visitor: Visitor, purpose: str) -> Job:
         """The job for this key, started unless someone is already waiting for the same."""
         with self._lock:
             known = self._jobs.get(key)
-            job = self._jobs[key] = known or Job(key, self)
+            job = known or Job(key, self)
+            self._jobs[key] = job
             job.visitors = (*(other for other in job.visitors if other is not visitor), visitor)
             visitor.wants[purpose] = job
         if not known:
             threading.Thread(target=self._run, args=(job, task), daemon=True).start()
         return job
 
+    def has_turn(self, job: Job) -> bool:
+        with self._lock:
+            now = monotonic()
+            for other in self._jobs.values():
+                if other.running:
+                    other.served += now - self._counted_to
+            self._counted_to = now
+            ready = [other for other in self._jobs.values() if not other.needs_memory]
+            job.running = job in sorted(ready, key=lambda other: other.age)[: self._turns]
+            return job.running
+
+    def grant(self, job: Job, size: int) -> bool:
+        """Whether the job may allocate now. If no other job could free the room by ending, it is refused."""
+        with self._granting:
+            others = [other for other in self._current_jobs() if other is not job]
+            promised = sum(other.claimed_bytes for other in others if not other.needs_memory)
+            if promised and not self.budget.fits(promised + size):
+                job.needs_memory = True
+                job.running = False
+                return False
+            if not self.budget.make_room(size):
+                raise _NoRoom
+            job.claimed_bytes = max(job.claimed_bytes, size)
+            job.needs_memory = False
+            return True
+
+    def is_overdrawn(self, job: Job) -> bool:
+        if not job.claimed_bytes or monotonic() < self._measured_at + TICK:
+            return False
+        if job is not max(self._current_jobs(), key=lambda other: other.claimed_bytes):
+            return False
+        self._measured_at = monotonic()
+        return not self.budget.make_room(0)
+
+    def _current_jobs(self) -> list[Job]:
+        with self._lock:
+            return list(self._jobs.values())
+
+    def _drop_results(self) -> None:
+        self.cache.clear()
+        with self._lock:
+            visitors = list(self.visitors)
+        for visitor in visitors:
+            if not visitor.wants:  # one who is waiting would only have to compute them again
+                visitor.kept.clear()
+
     def _run(self, job: Job, task: Callable[[], Any]) -> None:
         WATCHER.set(job)
         try:
-            try:
-                checkpoint()
-                with single_blas_thread():
-                    value = task()
-            except InputError as error:
-                value = Refusal(str(error))
-            self.cache[job.key] = value
+            value = self._outcome(job, task)
         except (Exception, Cancelled) as error:
             self._leave(job)
             job.future.set_exception(error.with_traceback(None) if isinstance(error, Cancelled) else error)
@@ -137,10 +186,33 @@ class Queue:
             self._leave(job)
             job.future.set_result(value)
 
+    def _outcome(self, job: Job, task: Callable[[], Any]) -> Any:
+        try:
+            checkpoint()
+            with single_blas_thread():
+                value = task()
+        except InputError as error:
+            value = Refusal.of(error)
+        except (_NoRoom, MemoryError):
+            return Refusal.of(no_room())  # not cached, since there may be room later
+        except (Exception, Cancelled):
+            raise
+        except BaseException:  # how a library written in Rust reports a panic
+            logging.getLogger(__name__).exception("A library failed")
+            value = Refusal("Something in this data made a library fail; save the table again as CSV.")
+        self.cache[job.key] = value
+        return value
+
     def _leave(self, job: Job) -> None:
         with self._lock:
             del self._jobs[job.key]
-            job.partial, job.visitors = None, ()
+            job.partial = None
+            job.visitors = ()
 
 
-QUEUE = Queue(Cache(CACHE_BYTES))
+def _cache_bytes() -> int:
+    affordable = min(MAX_CACHE_BYTES, CACHE_SHARE * working_bytes())
+    return int(os.environ.get("CLFLAB_CACHE_BYTES", affordable))
+
+
+QUEUE = Queue(Cache(_cache_bytes()))

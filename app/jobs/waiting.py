@@ -7,6 +7,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from clflab.core.errors import InputError
@@ -17,23 +18,29 @@ from .queue import QUEUE, Job, Refusal, Visitor
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Preview = Callable[[Any], None]
 
-PATIENCE, POLL = 0.25, 0.1  # seconds before progress is shown, and between its updates
+SECONDS_BEFORE_PROGRESS = 0.25
+SECONDS_BETWEEN_UPDATES = 0.1
 PAGE = "page"
+SESSION_KEY = "session"  # where Streamlit holds `state.Session`, which imports this module
 
 
 class Paused(Exception):
     """The visitor cancelled, so nothing is computed until they change something or carry on."""
 
 
+def new_visitor() -> Visitor:
+    """One who is present for as long as the browser that is being served stays connected."""
+    context = get_script_run_ctx(suppress_warning=True)
+    if context is None or not runtime.exists():
+        return Visitor(lambda: True)
+    return QUEUE.admit(Visitor(partial(runtime.get_instance().is_active_session, context.session_id)))
+
+
 def visitor() -> Visitor:
     if "visitor" not in st.session_state:
-        context = get_script_run_ctx()
-        assert context is not None
-        session = context.session_id
-        st.session_state["visitor"] = Visitor(
-            lambda: not runtime.exists() or runtime.get_instance().is_active_session(session)
-        )
+        st.session_state["visitor"] = new_visitor()
     return cast(Visitor, st.session_state["visitor"])
 
 
@@ -44,51 +51,66 @@ def computed(function: Callable[P, T], *args: P.args, **keywords: P.kwargs) -> T
     return result(key, partial(function, *args, **keywords), PAGE, "Working…")
 
 
-def result(
-    key: str, task: Callable[[], T], purpose: str, doing: str, preview: Callable[[Any], None] | None = None
-) -> T:
+def result(key: str, task: Callable[[], T], purpose: str, doing: str, preview: Preview | None = None) -> T:
     """The visitor's last result for each purpose stays with them, however full the cache is."""
-    kept = st.session_state.setdefault("kept", {})
-    value = kept[purpose][1] if kept.get(purpose, ("",))[0] == key else QUEUE.cache.get(key)
+    asker = visitor()
+    kept_key, kept_value = asker.kept.get(purpose, ("", None))
+    value = kept_value if kept_key == key else QUEUE.cache.get(key)
+    del kept_value  # so that an outdated result is freed before the new one is computed
     # Always reserved, so that what follows keeps its place on the page whether or not there was a wait.
     slot = st.empty()
     while value is None:
-        if st.session_state.get("cancelled"):
+        if asker.paused:
             raise Paused
-        kept.pop(purpose, None)
-        job = visitor().wants.get(purpose)
-        if not (job and job.key == key and job.future.done() and not job.future.exception()):
-            job = QUEUE.submit(key, task, visitor(), purpose)
-        if not wait([job.future], PATIENCE).done:
+        asker.kept.pop(purpose, None)
+        job = _job(asker, key, task, purpose)
+        if not wait([job.future], SECONDS_BEFORE_PROGRESS).done:
             _watch(job, slot, doing, preview)
-        visitor().wants.pop(purpose, None)
+        asker.wants.pop(purpose, None)
         if not isinstance(job.future.exception(), Cancelled):
             value = job.future.result()
     if isinstance(value, Refusal):
-        raise InputError(value.message)
-    kept[purpose] = key, value
+        raise InputError(value.message, setting=value.setting)
+    asker.kept[purpose] = key, value
     return cast(T, value)
 
 
-def _watch(job: Job, slot: Any, doing: str, preview: Callable[[Any], None] | None) -> None:
+def _job(asker: Visitor, key: str, task: Callable[[], Any], purpose: str) -> Job:
+    """A job that finished between two runs of the page is not started again."""
+    job = asker.wants.get(purpose)
+    if job and job.key == key and job.future.done() and not job.future.exception():
+        return job
+    return QUEUE.submit(key, task, asker, purpose)
+
+
+def _status(job: Job, doing: str) -> str:
+    if job.needs_memory:
+        return "Waiting for memory to come free…"
+    return doing if job.running else "Waiting for a turn…"
+
+
+def _watch(job: Job, slot: DeltaGenerator, doing: str, preview: Preview | None) -> None:
     box = slot.container()
     bar = box.empty()
     box.button("Cancel", key=f"cancel {job.key}", on_click=_cancel, icon=":material/stop_circle:")
-    early, shown = box.empty(), None
+    early = box.empty()
+    shown = None
     while not job.future.done():
         # Every update is also Streamlit's chance to stop this script for a newer one.
-        bar.progress(min(job.progress, 1.0), doing if job.running else "Waiting for a turn…")
-        if preview and (latest := job.partial) is not None and latest is not shown:
+        bar.progress(min(job.progress, 1.0), _status(job, doing))
+        latest = job.partial
+        if preview and latest is not None and latest is not shown:
+            shown = latest
             with early.container():
-                preview(shown := latest)
-        wait([job.future], POLL)
+                preview(shown)
+        wait([job.future], SECONDS_BETWEEN_UPDATES)
     slot.empty()
 
 
 def _cancel() -> None:
-    st.session_state["cancelled"] = True
+    visitor().paused = True
     visitor().wants.clear()
 
 
 def resume() -> None:
-    st.session_state.pop("cancelled", None)
+    visitor().paused = False

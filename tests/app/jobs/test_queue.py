@@ -4,7 +4,8 @@ import time
 import numpy as np
 import pytest
 
-from clflab.app.jobs.queue import Cache, Queue, Visitor
+from clflab.app.jobs.cache import Cache
+from clflab.app.jobs.queue import Queue, Visitor
 from clflab.core.execution import Cancelled, checkpoint
 
 

@@ -1,11 +1,9 @@
-import base64
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
@@ -16,6 +14,7 @@ from dashboard import open_page
 from serving import ROOT
 from tables import csv, customers
 
+from clflab.app.sharing import store as storing
 from clflab.app.sharing.store import Share, Store
 from clflab.core import InputError, compare
 from clflab.core.export.snapshot import Snapshot
@@ -55,16 +54,54 @@ def test_an_expired_share_names_its_date(url, share):
         store.open(receipt.token)
 
 
+def with_data(share, size):
+    return Share(share.snapshot, files={"": os.urandom(size)})
+
+
 def test_a_full_store_refuses_even_racing_shares_and_keeps_the_old(url, share):
-    store, large = Store(url, 350_000), Share(share.snapshot, files={"": os.urandom(100_000)})
+    store, large = Store(url, 1_050_000), with_data(share, 100_000)
 
-    def add(_):
+    def add(visitor):
         with suppress(InputError):
-            return store.add(large, DAY)
+            return store.add(large, DAY, f"192.0.2.{visitor}")
 
-    with ThreadPoolExecutor(8) as pool:
-        receipts = list(filter(None, pool.map(add, range(8))))
-    assert [store.open(receipt.token)[0] for receipt in receipts] == [large] * 3
+    with ThreadPoolExecutor(4) as pool:
+        receipts = list(filter(None, pool.map(add, range(14))))
+    assert [store.open(receipt.token)[0] for receipt in receipts] == [large] * 9
+    assert store.check(store.add(share, DAY).token)  # room is kept for results alone
+
+
+@pytest.mark.parametrize("addresses", [["192.0.2.1"] * 3, ["2001:db8::1", "2001:db8::2", "2001:db8::3"]])
+def test_one_visitor_cannot_fill_the_store(url, share, addresses):
+    store, large = Store(url, 1_100_000), with_data(share, 100_000)
+    first, _ = (store.add(large, DAY, address) for address in addresses[:2])
+    with pytest.raises(InputError, match="One visitor's links"):
+        store.add(large, DAY, addresses[2])
+    store.add(large, DAY, "192.0.2.2")
+    store.revoke(first.key)
+    store.add(large, DAY, addresses[2])
+
+
+def test_a_large_share_comes_back_in_pieces(url, share, monkeypatch):
+    monkeypatch.setattr(storing, "PIECE_BYTES", 30_000)
+    large = Share(share.snapshot, files={"a": os.urandom(100_000), "b": b"row " * 100_000})
+    store = Store(url, 10**7)
+    assert store.open(store.add(large, DAY).token)[0] == large
+
+
+def test_a_deleted_sqlite_file_is_made_again(share, tmp_path):
+    old = storing.store().add(share, DAY)
+    (tmp_path / "shares.db").unlink()
+    with pytest.raises(InputError, match="revoked"):
+        storing.store().open(old.token)
+    assert storing.store().open(storing.store().add(share, DAY).token)[0] == share
+
+
+def test_a_locked_store_says_so(url, share, monkeypatch):
+    monkeypatch.setattr(storing, "LOCK_SECONDS", 0.1)
+    store = Store(url, 10**6)
+    with store._transaction(writing=True), pytest.raises(InputError, match="busy"):
+        store.add(share, DAY)
 
 
 WRITER = """
@@ -98,10 +135,6 @@ def test_results_only_hold_no_cell_of_the_table():
     stored = msgspec.json.encode(Share(Snapshot.of(compare(csv(frame))))).decode().lower()
     assert "merged_labels" in stored
     assert not [cell for cell in ["secret", *map(str, frame["spend"])] if cell in stored]
-
-
-def packed(plain):
-    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(plain).encode())).decode()
 
 
 @pytest.mark.parametrize("kind", ["link", "results_only", "with_data"])

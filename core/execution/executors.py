@@ -1,0 +1,81 @@
+"""Running one task on many items, in this process or on a cluster."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import copy_context
+from functools import partial
+from threading import Event
+from typing import Protocol, TypeVar
+
+from .cluster import Cluster
+from .native import single_blas_thread
+from .watching import POOLS_CLOSED, checkpoint, claim_memory
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# Below this many cells, a task is mostly Python, and threads would only fight over the GIL.
+THREADED_CELLS = 20_000
+TASK_BYTES_PER_CELL = 32  # the encoded rows, and the working copies that fits make of them
+
+
+class Executor(Protocol):
+    def run(
+        self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+    ) -> Iterator[tuple[int, Result]]:
+        """Yield `(position, task(shared, item))` as each finishes, starting them in order."""
+
+
+class Threads:
+    def __init__(self, workers: int = CORES) -> None:
+        self.workers = workers
+
+    def run(
+        self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+    ) -> Iterator[tuple[int, Result]]:
+        closed = Event()
+        perform = partial(_perform, closed, task, shared)
+        with single_blas_thread():
+            if self.workers == 1 or len(items) == 1:
+                yield from enumerate(copy_context().run(perform, item) for item in items)
+                return
+            pool = ThreadPoolExecutor(self.workers)
+            try:
+                positions = {
+                    pool.submit(copy_context().run, perform, item): position
+                    for position, item in enumerate(items)
+                }
+                for future in as_completed(positions):
+                    yield positions.pop(future), future.result()
+            finally:
+                # After Ctrl-C or a failure, the tasks that are still running stop at their next checkpoint.
+                closed.set()
+                pool.shutdown(cancel_futures=True)
+
+
+def _perform(closed: Event, task: Callable[[Shared, Item], Result], shared: Shared, item: Item) -> Result:
+    POOLS_CLOSED.set((*POOLS_CLOSED.get(), closed))
+    checkpoint()
+    return task(shared, item)
+
+
+def executor(cells: int) -> Executor:
+    """The executor for tasks that each work on about this many cells."""
+    if address := os.environ.get("CLFLAB_SCHEDULER"):
+        return Cluster(address)
+    claim_memory(cells * TASK_BYTES_PER_CELL)
+    return Threads(CORES if cells >= THREADED_CELLS else 1)
+
+
+def run_all(
+    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], cells: int
+) -> list[Result]:
+    """Every task's result, in the items' order."""
+    done: dict[int, Result] = {}
+    for position, result in executor(cells).run(task, shared, items):
+        done[position] = result
+        checkpoint(len(done) / len(items))
+    return [done[position] for position in range(len(items))]
