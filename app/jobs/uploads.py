@@ -3,7 +3,7 @@
 import threading
 from time import sleep
 
-from streamlit import config
+from streamlit import config, runtime
 
 from clflab.core.limits import limit
 
@@ -21,7 +21,8 @@ def upload_megabytes() -> int:
 
 
 def guard_uploads() -> None:
-    threading.Thread(target=_refresh, daemon=True).start()
+    if runtime.exists():
+        threading.Thread(target=_refresh, daemon=True).start()
 
 
 def _refresh() -> None:

@@ -6,15 +6,14 @@ from functools import partial
 from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
-from streamlit import runtime
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from clflab.core.errors import InputError
 from clflab.core.execution import Cancelled
 from clflab.core.experiment import fingerprint
 
 from .queue import QUEUE, Job, Refusal, Visitor
+from .visitors import new_visitor
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,19 +22,10 @@ Preview = Callable[[Any], None]
 SECONDS_BEFORE_PROGRESS = 0.25
 SECONDS_BETWEEN_UPDATES = 0.1
 PAGE = "page"
-SESSION_KEY = "session"  # where Streamlit holds `state.Session`, which imports this module
 
 
 class Paused(Exception):
     """The visitor cancelled, so nothing is computed until they change something or carry on."""
-
-
-def new_visitor() -> Visitor:
-    """One who is present for as long as the browser that is being served stays connected."""
-    context = get_script_run_ctx(suppress_warning=True)
-    if context is None or not runtime.exists():
-        return Visitor(lambda: True)
-    return QUEUE.admit(Visitor(partial(runtime.get_instance().is_active_session, context.session_id)))
 
 
 def visitor() -> Visitor:

@@ -1,11 +1,14 @@
-"""Compiles the loops in the background, so that the first visit after installing waits less."""
+"""What starts with the server: the guard on uploads, and compiling loops before a visitor needs them."""
 
 import threading
 
 from clflab.core import compare, generated_frame, sample_frame
 
+from .uploads import guard_uploads
+
 
 def warm_up() -> None:
+    guard_uploads()
     threading.Thread(target=_exercise, daemon=True).start()
 
 
