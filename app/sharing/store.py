@@ -63,6 +63,10 @@ MAKERS = sql.Table(
 )
 
 
+class ShareGone(InputError):
+    """The link was revoked or has expired, as against the store being out of reach."""
+
+
 class Share(msgspec.Struct, frozen=True):
     """Results alone, unless the maker chose to add the experiment and its files."""
 
@@ -189,11 +193,11 @@ class Store:
             exists = sql.inspect(connection).has_table(SHARES.name)
             row = connection.execute(query).first() if exists else None
         if row is None:
-            raise InputError(GONE)
+            raise ShareGone(GONE)
         expires = datetime.fromtimestamp(row.expires, UTC)
         if expires <= datetime.now(UTC):
             self._delete(token)
-            raise InputError(f"This link expired on {expires:%d %B %Y}; ask its sender for a new one.")
+            raise ShareGone(f"This link expired on {expires:%d %B %Y}; ask its sender for a new one.")
         return _Header(row.version, row.size, expires)
 
     def _pieces(self, token: str, size: int) -> Iterator[bytes]:
@@ -203,7 +207,7 @@ class Store:
             with self._transaction(writing=False) as connection:
                 contents = connection.scalar(sql.select(piece).where(_named_by(token)))
             if contents is None:
-                raise InputError(GONE)
+                raise ShareGone(GONE)
             yield contents
 
     def revoke(self, key: str) -> None:

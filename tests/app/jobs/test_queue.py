@@ -1,12 +1,21 @@
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from clflab.app.jobs import budget
+from clflab.app.jobs import queue as queueing
 from clflab.app.jobs.cache import Cache
 from clflab.app.jobs.queue import Queue, Visitor
-from clflab.core.execution import Cancelled, checkpoint
+from clflab.core.execution import Cancelled, checkpoint, claim_memory
+
+MB = 10**6
+
+
+def guest():
+    return Visitor(lambda: True)
 
 
 def endless():
@@ -41,10 +50,99 @@ def test_shared_work_stops_only_when_its_last_visitor_leaves():
     assert isinstance(first.future.exception(30), Cancelled)
 
 
-def test_a_long_job_gives_way_to_a_short_one():
-    queue, present = Queue(Cache(10**6), turns=1), threading.Event()
-    present.set()
-    long = queue.submit("long", endless, Visitor(present.is_set), "page")
-    assert queue.submit("short", lambda: 7, Visitor(lambda: True), "page").future.result(30) == 7
+def test_no_more_jobs_run_at_once_than_there_are_turns():
+    queue, release = Queue(Cache(10**6), turns=2), threading.Event()
+    jobs = [queue.submit(key, lambda: release.wait(30), guest(), "page") for key in "ab"]
+    third = queue.submit("c", lambda: 7, guest(), "page")
+    with pytest.raises(TimeoutError):
+        third.future.result(0.3)
+    release.set()
+    assert [job.future.result(30) for job in (*jobs, third)] == [True, True, 7]
+
+
+def test_a_long_job_stands_still_while_a_short_one_has_its_turn(monkeypatch):
+    monkeypatch.setattr(queueing, "FIRST_TURN_SECONDS", 0.5)
+    queue, visitor, steps = Queue(Cache(10**6), turns=1), guest(), []
+
+    def counting():
+        while True:
+            checkpoint()
+            steps.append(1)
+            time.sleep(0.002)
+
+    def steps_taken_meanwhile():
+        time.sleep(0.15)  # the long job learns of its lost turn at its next look
+        before = len(steps)
+        time.sleep(0.1)
+        return len(steps) - before
+
+    long = queue.submit("long", counting, visitor, "page")
+    while long.age < 3:
+        time.sleep(0.01)
+    assert queue.submit("short", steps_taken_meanwhile, guest(), "page").future.result(30) == 0
     assert not long.future.done()
-    present.clear()
+    visitor.wants.clear()
+
+
+def test_a_panic_in_a_library_ends_the_job_with_a_sentence():
+    class PanicException(BaseException):
+        pass
+
+    def panic():
+        raise PanicException
+
+    assert "library fail" in Queue(Cache(10**6)).submit("a", panic, guest(), "page").future.result(30).message
+
+
+@pytest.fixture
+def memory(monkeypatch):
+    """A budget of 1,000 MB, of which `used` is taken."""
+    state = SimpleNamespace(used=lambda: 400 * MB)
+    monkeypatch.setattr(budget, "budget_bytes", lambda: 1000 * MB)
+    monkeypatch.setattr(budget, "resident_bytes", lambda: state.used())
+    return state
+
+
+def claiming(megabytes, then=lambda: 7):
+    return lambda: (claim_memory(megabytes * MB), then())[1]
+
+
+def test_a_job_waits_for_the_memory_that_another_has_claimed(memory):
+    queue, release = Queue(Cache(10**6)), threading.Event()
+    first = queue.submit("first", claiming(400, lambda: release.wait(30)), guest(), "page")
+    while not first.claimed_bytes:
+        time.sleep(0.01)
+    second = queue.submit("second", claiming(400), guest(), "page")
+    assert queue.submit("small", claiming(100), guest(), "page").future.result(30) == 7
+    with pytest.raises(TimeoutError):
+        second.future.result(0.3)
+    release.set()
+    assert second.future.result(30) == 7
+
+
+def test_what_cannot_fit_is_refused_but_may_be_tried_again(memory):
+    queue = Queue(Cache(10**6))
+    assert "too little memory" in queue.submit("a", claiming(700), guest(), "page").future.result(30).message
+    assert "a" not in queue.cache
+    memory.used = lambda: 200 * MB
+    assert queue.submit("a", claiming(700), guest(), "page").future.result(30) == 7
+
+
+def test_stored_results_are_given_up_before_work_is_refused(memory):
+    queue = Queue(Cache(10**6))
+    idle = queue.admit(guest())
+    queue.cache["old"] = idle.kept["table"] = ("old", 1)
+    memory.used = lambda: (200 + 300 * len(queue.cache) + 300 * len(idle.kept)) * MB
+    assert queue.submit("a", claiming(100), guest(), "page").future.result(30) == 7
+    assert idle.kept
+    assert queue.submit("b", claiming(700), guest(), "page").future.result(30) == 7
+    assert not idle.kept
+
+
+def test_work_that_outgrows_its_claim_is_stopped(memory):
+    def grow():
+        memory.used = lambda: 1100 * MB
+        endless()
+
+    job = Queue(Cache(10**6)).submit("a", claiming(100, grow), guest(), "page")
+    assert "too little memory" in job.future.result(30).message
