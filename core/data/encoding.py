@@ -1,111 +1,231 @@
-"""Imputing, scaling and one-hot coding, learned from training rows alone."""
+"""From features to the matrix that models take, by steps that are learned from training rows alone."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..jit import compiled
+from ..caching import cached_property
+from ..folds import Dependence
 from ..limits import enforce
 from ..matrix import Matrix
-from .features import Features, Schema
+from .columns.base import Coding, Learned, Stored, Training
+from .columns.one_hot import EITHER_LEVEL, NO_COLUMN, OneHot
+from .columns.one_hot import MAX_LEVELS as MAX_LEVELS
+from .columns.registry import COLUMN_TYPES
+from .columns.scaling import Scaling
+from .dataset import Dataset
+from .features import Features, SomeRows
 
-NEVER_POOLED_LEVELS = 10  # a column with no more levels than this keeps them all
-RARE_LEVEL_ROWS = 5
-MAX_LEVELS = 200
+MATRIX_ORDER = ("numbers", "flags", "levels")
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """A number x becomes (x − centre)·factor, and a missing one the training mean."""
+    """The matrix has the scaled numbers first, then the columns of each coding in turn."""
 
-    mean: Floats
-    centre: Floats
-    factor: Floats  # 0 for a column that was constant
-    slots: list[Ints]  # for each category and code, its one-hot column, or -1; the last is for "other"
+    scaled: list[str]
+    scaling: Scaling
+    codings: list[Coding]  # in MATRIX_ORDER
+    slots: Any = None  # OLD FORM
 
-    @classmethod
-    def learn(cls, features: Features, rows: Ints, scale: bool) -> "Encoder":
-        mean, spread = _moments(features.numbers, rows)
-        varies = spread > 0
-        factor = varies / np.where(varies & scale, spread, 1)
-        slots: list[Ints] = []
-        width = len(mean)
-        codes = features.codes.take(rows, 0)
-        for column, levels in zip(codes.T, features.schema.categories.values(), strict=True):
-            own = _slots(np.bincount(column, minlength=len(levels) + 1))
-            slots.append(np.where(own >= 0, own + width, -1).astype(np.int32))
-            width += int(own.max()) + 1
-        enforce("columns", width, "With one column for each category level, the table has", "leave some out")
-        return cls(mean, mean if scale else np.zeros_like(mean), factor, slots)
+    stored_as: ClassVar[Stored] = Stored("encoder", ("scaled", "scaling", "codings"))
+
+    def __post_init__(self) -> None:
+        order = [_matrix_order(coding) for coding in self.codings]
+        if len(self.scaled) != len(self.scaling) or order != sorted(order):
+            raise ValueError("the encoder's parts do not fit together")
+        self._old_slots()
+
+    def _old_slots(self) -> None:  # OLD FORM
+        hot = [coding for coding in self.codings if isinstance(coding, OneHot)]
+        if self.slots is not None:
+            local = [np.where(s >= 0, s - s[s >= 0].min(initial=2**30), s) for s in self.slots]
+            others = [coding for coding in self.codings if not isinstance(coding, OneHot)]
+            vars(self)["codings"] = others + [replace(c, slots=s) for c, s in zip(hot, local, strict=True)]
+        spans = [(c, span) for c, span in self._spans if isinstance(c, OneHot)]
+        vars(self)["slots"] = [np.where(c.slots >= 0, c.slots + span.start, -1) for c, span in spans]
+
+    @cached_property
+    def _spans(self) -> list[tuple[Coding, slice]]:
+        """Each coding with its columns of the matrix."""
+        spans = []
+        start = len(self.scaled)
+        for coding in self.codings:
+            stop = start + len(coding.names)
+            spans.append((coding, slice(start, stop)))
+            start = stop
+        return spans
+
+    def _count(self, gives: str) -> int:
+        return sum(span.stop - span.start for coding, span in self._spans if coding.gives == gives)
+
+    @property
+    def _level_spans(self) -> list[tuple[Coding, slice]]:
+        """One for each column of a matrix's `hot`."""
+        return [(coding, span) for coding, span in self._spans if coding.gives == "levels"]
 
     @property
     def width(self) -> int:
-        return max([len(self.mean), *(int(slots.max()) + 1 for slots in self.slots)])
+        return self._spans[-1][1].stop if self.codings else len(self.scaled)
 
-    def encode(self, features: Features, rows: Ints) -> Matrix:
-        if not features.numbers.shape[1:] == self.mean.shape == self.centre.shape == self.factor.shape:
-            raise ValueError("the encoder does not fit these columns")
-        dense = np.empty((len(rows), len(self.mean)))
-        _encode_numbers(features.numbers, rows, self.mean, self.centre, self.factor, dense)
-        hot = features.codes.take(rows, 0)
-        for column, slots in zip(hot.T, self.slots, strict=True):
-            column[:] = slots[column]
-        return Matrix(dense, hot, self.width)
-
-    def names(self, schema: Schema) -> list[str]:
+    @property
+    def names(self) -> "_Names":
         """A name for each encoded column."""
-        names = [*schema.numbers, *[""] * (self.width - len(self.mean))]
-        for (name, levels), slots in zip(schema.categories.items(), self.slots, strict=True):
-            for level, slot in zip([*levels, "(other)"], slots.tolist(), strict=True):
-                if slot >= 0:
-                    names[slot] = f"{name} = {level or '(blank)'}"
-        return names
+        return _Names([*self.scaled, *(name for coding in self.codings for name in coding.names)])
+
+    @property
+    def sources(self) -> list[str]:
+        """The input column that each encoded column comes from."""
+        return [*self.scaled, *(coding.source for coding in self.codings for _ in coding.names)]
+
+    @property
+    def centres(self) -> Floats:
+        return np.pad(self.scaling.centre, (0, self.width - len(self.scaled)))
+
+    @property
+    def factors(self) -> Floats:
+        """An encoded column is (value − centre)·factor."""
+        return np.pad(self.scaling.factor, (0, self.width - len(self.scaled)), constant_values=1)
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.factors.any())
+
+    @property
+    def level_groups(self) -> list[Ints]:
+        """The one-hot columns of each category."""
+        return [np.arange(span.start, span.stop) for _, span in self._level_spans]
+
+    def codings_of(self, name: str) -> list[Coding]:
+        """Those that read an input column."""
+        return self._readers.get(name, [])
+
+    @cached_property
+    def _readers(self) -> dict[str, list[Coding]]:
+        readers: dict[str, list[Coding]] = {}
+        for coding in self.codings:
+            for name in coding.inputs:
+                readers.setdefault(name, []).append(coding)
+        return readers
+
+    def position(self, name: str) -> int:
+        """The encoded column of a plain numeric column."""
+        return self.scaled.index(name)
+
+    def own_units(self, position: int, encoded: Floats) -> Floats:
+        return self.scaling.own_units(position, encoded) if position < len(self.scaled) else encoded
+
+    def encode(self, features: Features, rows: Ints | None = None) -> Matrix:
+        """Rows that the encoder did not learn from. `encode_training` gives the matrix of those it did."""
+        rows = np.arange(len(features)) if rows is None else rows
+        return self._matrix(features, rows, [Learned(coding) for coding in self.codings])
+
+    def _matrix(self, features: Features, rows: Ints, learned: Sequence[Learned]) -> Matrix:
+        if features.schema.scaled != self.scaled:
+            raise ValueError("the encoder does not fit these columns")
+        dense = np.empty((len(rows), self.width - self._count("levels")))
+        hot = np.empty((len(rows), len(self._level_spans)), np.int32)
+        gaps = self.scaling.write(features.numbers, rows, dense)
+        hot_columns = iter(hot.T)
+        for (coding, span), (_, cross_fitted) in zip(self._spans, learned, strict=True):
+            values = coding.encode(SomeRows(features, rows)) if cross_fitted is None else cross_fitted
+            if coding.gives == "levels":
+                next(hot_columns)[:] = values + span.start * (values >= 0)
+            else:
+                dense[:, span] = values
+        return Matrix(dense, hot, self.width, gaps, self._count("flags"))
+
+    def averaged(self, function: Callable[[Matrix], Floats], X: Matrix) -> Floats:
+        """`function(X)`, whose last axis is the rows, averaged over both levels where neither is known.
+
+        Each level counts for its share of the training rows. Several unknown columns switch level one after
+        another, which is exact for a model that adds up its columns and takes one pass for each.
+        """
+        unknown = X.hot == EITHER_LEVEL
+        if not unknown.any():
+            return function(X)
+        result = np.array(function(replace(X, hot=np.maximum(X.hot, NO_COLUMN))))
+        rows = np.flatnonzero(unknown.any(axis=1))
+        switches = [
+            (coding.share, column, span.start)
+            for column, (coding, span) in enumerate(self._level_spans)
+            if isinstance(coding, OneHot) and unknown[:, column].any()
+        ]
+        doubtful = X[rows]
+        doubtful = replace(doubtful, hot=np.maximum(doubtful.hot, NO_COLUMN))
+        before = result[..., rows]
+        for share, column, slot in sorted(switches, reverse=True):
+            changed = np.flatnonzero(unknown[rows, column])
+            doubtful.hot[changed, column] = slot
+            after = function(doubtful[changed])
+            result[..., rows[changed]] += share * (after - before[..., changed])
+            before[..., changed] = after
+        return result
+
+    def against_first_levels(self, X: Matrix) -> tuple["Encoder", Matrix]:
+        """This encoder and its matrix, without the column of each category's first level."""
+        kept = np.ones(self.width, np.bool_)
+        codings = []
+        for coding, span in self._spans:
+            if isinstance(coding, OneHot) and span.stop - span.start > 1:
+                kept[span.start] = False
+                coding = coding.without_first_level()
+            codings.append(coding)
+        places = np.where(kept, np.cumsum(kept) - 1, NO_COLUMN).astype(np.int32)
+        hot = np.where(X.hot >= 0, places[np.maximum(X.hot, 0)], X.hot)
+        return replace(self, codings=codings, slots=None), replace(X, hot=hot, width=int(kept.sum()))
+
+    @staticmethod
+    def learn(features: Features, rows: Ints, scale: bool) -> "Encoder":
+        training = Training(SomeRows(features, rows), np.zeros(len(rows), np.int64), 1, Dependence(), ())
+        return _learn(features, rows, scale, training)[0]
+
+    @property
+    def mean(self) -> Floats:
+        return self.scaling.mean
+
+    @property
+    def centre(self) -> Floats:
+        return self.scaling.centre
+
+    @property
+    def factor(self) -> Floats:
+        return self.scaling.factor
 
 
-def _slots(counts: Ints) -> Ints:
-    kept = counts > 0
-    if kept.sum() > NEVER_POOLED_LEVELS:
-        kept = counts >= RARE_LEVEL_ROWS
-        kept[np.argsort(-counts, kind="stable")[MAX_LEVELS:]] = False
-    kept[-1] = False
-    slots = np.where(kept, np.cumsum(kept) - 1, kept.sum() if counts[~kept].any() else -1)
-    # Two levels need one column, and one level needs none.
-    return np.maximum(slots - 1, -1) if slots.max() < 2 else slots
+class _Names(list[str]):  # OLD FORM
+    def __call__(self, schema: object) -> list[str]:
+        return list(self)
 
 
-@compiled
-def _moments(numbers: Floats, rows: Ints) -> tuple[Floats, Floats]:
-    """Means, and standard deviations once the mean fills the gaps."""
-    p = numbers.shape[1]
-    origin, count, total, squares = np.zeros(p), np.zeros(p), np.zeros(p), np.zeros(p)
-    # Measured from one of its own values, a column keeps its digits and a constant gives exactly 0.
-    for j in range(p):
-        for row in rows:
-            if not np.isnan(numbers[row, j]):
-                origin[j] = numbers[row, j]
-                break
-    for row in rows:
-        for j in range(p):
-            offset = numbers[row, j] - origin[j]
-            known = offset == offset
-            offset = offset if known else 0.0
-            count[j] += known
-            total[j] += offset
-            squares[j] += offset * offset
-    for j in range(p):
-        shift = total[j] / max(count[j], 1.0)
-        origin[j] += shift
-        squares[j] = np.sqrt(max(squares[j] - shift * total[j], 0.0) / len(rows))
-    return origin, squares
+def _matrix_order(coding: Coding) -> int:
+    return MATRIX_ORDER.index(coding.gives)
 
 
-@compiled
-def _encode_numbers(
-    numbers: Floats, rows: Ints, mean: Floats, centre: Floats, factor: Floats, out: Floats
-) -> None:
-    for i in range(len(rows)):
-        row = rows[i]
-        for j in range(numbers.shape[1]):
-            value = numbers[row, j]
-            out[i, j] = ((value if value == value else mean[j]) - centre[j]) * factor[j]
+def encode_training(
+    dataset: Dataset, rows: Ints, scale: bool, dependence: Dependence | None = None
+) -> tuple[Encoder, Matrix]:
+    """An encoder learned from `rows`, and their matrix. `dependence` is that of these rows."""
+    features = dataset.features
+    training = Training(
+        SomeRows(features, rows), dataset.y[rows], len(dataset.classes), dependence or Dependence(), ()
+    )
+    encoder, learned = _learn(features, rows, scale, training)
+    return encoder, encoder._matrix(features, rows, learned)
+
+
+def _learn(features: Features, rows: Ints, scale: bool, training: Training) -> tuple[Encoder, list[Learned]]:
+    schema = features.schema
+    scaling = Scaling.learn(features.numbers, rows, len(schema.scaled), scale)
+    learned: list[Learned] = []
+    for type_name, members in schema.by_type.items():
+        learned += COLUMN_TYPES[type_name].learn(members, training)
+    learned.sort(key=lambda part: _matrix_order(part.coding))
+    encoder = Encoder(schema.scaled, scaling, [part.coding for part in learned])
+    enforce(
+        "columns", encoder.width, "With one column for each category level, the table has", "leave some out"
+    )
+    return encoder, learned

@@ -1,66 +1,198 @@
-"""The columns that models may use, as one block of numbers and one of category codes."""
+"""The columns that models may use, stored as one block of numbers and one of codes."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
 
 from ..arrays import Floats, Ints, blocks
-from ..errors import InputError
-from ..notices import Notice
-from ..text import counted, listed, quoted
-from .columns.column import Column, Columns
-from .columns.spelling import BLANK, match
-from .table import Table, is_blank
+from ..caching import cached_property
+from .columns.base import Cells, Feature, Stored
+
+SHOWN_COLUMNS = 400
 
 
-class Schema(Struct, frozen=True):
+@dataclass(frozen=True)
+class Schema:
     """What the features are, which is all that is needed to find them in another table."""
 
-    numbers: list[str]
-    categories: dict[str, list[str]]  # name: levels
-    dates: dict[str, str | None] = {}  # the numbers that are dates: which of day and month came first
+    features: list[Feature]  # in the order of `storage_order`
     decimal: str | None = None
     positions: list[str] | None = None  # all the table's columns, if it had no header
+    identifier: str | None = None  # the column that names the rows
 
-    @property
+    stored_as: ClassVar[Stored] = Stored("schema", ("features", "decimal", "positions", "identifier"))
+
+    @cached_property
     def names(self) -> list[str]:
-        return [*self.numbers, *self.categories]
+        return [feature.name for feature in self.features]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    @cached_property
+    def by_type(self) -> dict[str, list[Feature]]:
+        groups: dict[str, list[Feature]] = {}
+        for feature in self.features:
+            groups.setdefault(feature.type_name, []).append(feature)
+        return groups
+
+    @cached_property
+    def scaled(self) -> list[str]:
+        """The names of the first columns in the block of numbers, which are encoded together."""
+        return [feature.name for feature in self.features if feature.scaled]
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return [feature.name for feature in self.features if not feature.coded]
+
+    @cached_property
+    def categories(self) -> dict[str, list[str]]:
+        """For each column in the block of codes, what the codes stand for."""
+        return {feature.name: feature.labels for feature in self.features if feature.coded}
+
+
+def storage_order(feature: Feature) -> tuple[bool, bool]:
+    return feature.coded, not feature.scaled
 
 
 @dataclass(frozen=True)
 class Features:
+    """Only `core/data` reads the two blocks. Other code asks for a column by its name."""
+
     schema: Schema
     numbers: Floats  # (n, len(schema.numbers)); NaN is missing
-    codes: Ints  # (n, len(schema.categories)): a place among the levels, or len(levels) for any other
+    codes: Ints  # (n, len(schema.categories))
+    identifiers: pd.Series | None = None
+
+    @classmethod
+    def of(cls, schema: Schema, columns: Sequence[Cells], rows: Ints) -> "Features":
+        """The chosen rows of separate columns, whose features take the place of the schema's."""
+        columns = sorted(columns, key=lambda cells: storage_order(cells.feature))
+        numbers = [cells.stored for cells in columns if not cells.feature.coded]
+        codes = [cells.stored for cells in columns if cells.feature.coded]
+        schema = replace(schema, features=[cells.feature for cells in columns])
+        return cls(schema, _stacked(numbers, rows, np.float64), _stacked(codes, rows, np.int32))
 
     def __len__(self) -> int:
         return len(self.numbers)
 
+    @property
+    def names(self) -> list[str]:
+        return self.schema.names
+
+    @property
+    def types(self) -> dict[str, str]:
+        return {feature.name: feature.type_name for feature in self.schema.features}
+
+    @property
+    def numeric_names(self) -> list[str]:
+        """The plain numeric columns."""
+        return [name for name, type_name in self.types.items() if type_name == "number"]
+
+    @property
+    def size(self) -> int:
+        return int(self.numbers.size + self.codes.size)
+
+    @property
+    def encoded_width(self) -> int:
+        """Roughly, and without learning anything."""
+        return sum(feature.width for feature in self.schema.features)
+
+    def feature(self, name: str) -> Feature:
+        return self.schema.features[self.schema.places[name]]
+
+    def type_of(self, name: str) -> str:
+        return self.feature(name).type_name
+
+    def stored(self, name: str) -> np.ndarray:
+        """A view of one column of either block."""
+        place = self.schema.places[name]
+        count = self.numbers.shape[1]
+        return self.numbers[:, place] if place < count else self.codes[:, place - count]
+
+    def values(self, name: str) -> pd.Series:
+        """One column in its own units: numbers, dates or labels."""
+        return self.feature(name).shown(self.stored(name))
+
+    def with_values(self, name: str, values: object) -> "Features":
+        """With one column set to a value, or to one for each row, in its own units."""
+        shown = pd.Series(values if pd.api.types.is_list_like(values) else [values])
+        return self._with(self.feature(name).store(shown))
+
+    def shuffled(self, name: str, order: Ints) -> "Features":
+        return self._with(Cells(self.feature(name), self.stored(name)[order]))
+
+    def _with(self, cells: Cells) -> "Features":
+        name = cells.feature.name
+        if cells.feature.coded:
+            changed = replace(self, codes=self.codes.copy())
+        else:
+            changed = replace(self, numbers=self.numbers.copy())
+        changed.stored(name)[:] = cells.stored
+        if cells.feature is self.feature(name):
+            return changed
+        features = [cells.feature if feature.name == name else feature for feature in self.schema.features]
+        return replace(changed, schema=replace(self.schema, features=features))
+
     def take(self, rows: Ints) -> "Features":
-        return Features(self.schema, self.numbers[rows], self.codes[rows])
+        identifiers = self.identifiers
+        if identifiers is not None:
+            identifiers = identifiers.iloc[rows].reset_index(drop=True)
+        return Features(self.schema, self.numbers[rows], self.codes[rows], identifiers)
 
-    def only(self, names: list[str]) -> "Features":
-        old = self.schema
-        numbers = [j for j, name in enumerate(old.numbers) if name in names]
-        codes = [j for j, name in enumerate(old.categories) if name in names]
-        schema = Schema(
-            [old.numbers[j] for j in numbers], {n: v for n, v in old.categories.items() if n in names}
-        )
-        return Features(schema, self.numbers.take(numbers, 1), self.codes.take(codes, 1))
+    def only(self, names: Sequence[str]) -> "Features":
+        wanted = set(names)
+        if wanted.issuperset(self.names):
+            return self
+        schema = replace(self.schema, features=[f for f in self.schema.features if f.name in wanted])
+        numbers = [j for j, name in enumerate(self.schema.numbers) if name in wanted]
+        codes = [j for j, name in enumerate(self.schema.categories) if name in wanted]
+        return Features(schema, self.numbers.take(numbers, 1), self.codes.take(codes, 1), self.identifiers)
 
-    def frame(self, rows: Ints, most_columns: int = 200) -> pd.DataFrame:
-        columns: dict[str, object] = {}
-        for j, name in enumerate(self.schema.numbers[:most_columns]):
-            values = self.numbers[rows, j]
-            columns[name] = pd.to_datetime(values, unit="D") if name in self.schema.dates else values
-        for j, (name, levels) in enumerate(list(self.schema.categories.items())[:most_columns]):
-            columns[name] = np.array([*levels, "(unseen)"], object)[self.codes[rows, j]]
-        return pd.DataFrame(columns)
+    def direct(self) -> "Features":
+        """Without the columns that models see only through something drawn from them."""
+        return self.only([feature.name for feature in self.schema.features if feature.direct])
+
+    def followed_by(self, matched: "Features") -> "Features":
+        """These rows, then those of another table that was matched to this schema."""
+        identifiers = None
+        if self.identifiers is not None:
+            others = matched.identifiers
+            if others is None:
+                others = pd.Series("", range(len(matched)), name=self.identifiers.name)
+            identifiers = pd.concat([self.identifiers, others], ignore_index=True)
+        numbers = np.vstack([self.numbers, matched.numbers])
+        return Features(matched.schema, numbers, np.vstack([self.codes, matched.codes]), identifiers)
+
+    def frame(self, rows: Ints, max_columns: int | None = SHOWN_COLUMNS) -> pd.DataFrame:
+        """Some rows in the columns' own units."""
+        features = self.schema.features[:max_columns]
+        return pd.DataFrame({f.name: f.shown(self.stored(f.name)[rows]) for f in features})
 
 
-def stacked(columns: list[np.ndarray], rows: Ints, dtype: type) -> np.ndarray:
+@dataclass(frozen=True)
+class SomeRows:
+    """Rows of the features, copied out only for the columns that are asked for."""
+
+    features: Features
+    rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def feature(self, name: str) -> Feature:
+        return self.features.feature(name)
+
+    def stored(self, name: str) -> np.ndarray:
+        return self.features.stored(name)[self.rows]
+
+
+def _stacked(columns: list[np.ndarray], rows: Ints, dtype: type) -> np.ndarray:
     """The chosen rows of separate columns as one row-major block, built without a second copy."""
     block: np.ndarray = np.empty((len(rows), len(columns)), dtype)
     if columns:
@@ -70,66 +202,8 @@ def stacked(columns: list[np.ndarray], rows: Ints, dtype: type) -> np.ndarray:
     return block
 
 
-def stray_notices(columns: list[Column]) -> list[Notice]:
-    strays = [(column.name, lines) for column in columns if (lines := column.stray_lines)]
-    return [
-        Notice(
-            "stray_values",
-            f"{quoted(name)} has {counted(len(lines), 'cell')} with a word or an infinity in place of a "
-            f"number, treated as missing: line {listed(lines)}.",
-            (name,),
-        )
-        for name, lines in strays[:10]
-    ]
-
-
-def locate(table: Table, schema: Schema, wanted: list[str], target: str) -> dict[str, str]:
-    """The table's name for each wanted column: by name, or by position where neither had a header."""
-    if table.headerless and schema.positions:
-        filled = [name for name, cells in zip(table.names, table.cells, strict=True) if not is_blank(cells)]
-        for names in (table.names, filled):
-            for layout in (schema.positions, [name for name in schema.positions if name != target]):
-                if len(layout) == len(names) and set(wanted) <= set(layout):
-                    return dict(zip(layout, names, strict=True))
-        raise InputError(
-            f"Neither file has a header, and this one has {len(table.names)} columns where the training file "
-            f"had {len(schema.positions)}; give the same columns in the same order."
-        )
-    found = {name: table.find(name) for name in wanted}
-    if absent := [quoted(name) for name, own in found.items() if own is None]:
-        advice = "give it the training file's header" if table.headerless else "add or rename it"
-        raise InputError(f"The new file has no column {listed(absent)}; {advice}.")
-    return {name: own for name, own in found.items() if own}
-
-
-def matched_features(
-    columns: Columns, schema: Schema, own: dict[str, str], rows: Ints
-) -> tuple[Features, list[Notice]]:
-    """Another table's features, in the terms of `schema`."""
-    numbers = []
-    for name in schema.numbers:
-        column = columns[own[name]]
-        values = column.days(schema.dates[name]) if name in schema.dates else column.numbers
-        if name not in schema.dates and len(column.stray_lines) > max(len(values) / 2, 2):
-            raise InputError(
-                f"{quoted(name)} held numbers in training but holds text here; check the column."
-            )
-        numbers.append(values)
-    notices = stray_notices([columns[own[name]] for name in schema.numbers if name not in schema.dates])
-
-    codes, unseen = [], {}
-    for name, levels in schema.categories.items():
-        found = columns[own[name]].categories(merge=False)
-        places = match(found.levels, levels)
-        codes.append(np.array([len(levels) if p is None else p for p in places], np.int32)[found.codes])
-        new = np.array([p is None and level != BLANK for p, level in zip(places, found.levels, strict=True)])
-        if count := int(new[found.codes[rows]].sum()):
-            unseen[name] = count
-    if unseen:
-        where = listed(f"{quoted(name)} ({counted(count, 'row')})" for name, count in unseen.items())
-        notices.append(
-            Notice(
-                "unseen_levels", f"Values that were rare or absent in training count as “other” in {where}."
-            )
-        )
-    return Features(schema, stacked(numbers, rows, np.float64), stacked(codes, rows, np.int32)), notices
+def __getattr__(name: str) -> Any:
+    """Until `dataset.py` imports these from `matching.py`."""
+    if name in ("locate", "matched_features"):
+        return getattr(import_module(".matching", __package__), name)
+    raise AttributeError(name)

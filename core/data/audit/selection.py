@@ -1,5 +1,8 @@
 """Which columns become features, and why the others do not."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Floats
@@ -7,13 +10,17 @@ from ...errors import InputError
 from ...experiment import Data
 from ...notices import Notice
 from ...text import listed, quoted
-from ..columns.column import Categories, Column, Columns
+from ..columns.base import Cells
+from ..columns.column import Column, Columns
+from ..columns.identifiers import named_as_identifier
+from ..columns.registry import COLUMN_TYPES, TYPE_CHOICES, recognised_type
 from ..columns.spelling import BLANK
-from ..features import Features, Schema, stacked, stray_notices
+from ..features import Features, Schema
+from ..matching import row_names, stray_notices
 from .leaks import is_recoded_target
 from .target import Labels
 
-USABLE = ("number", "category", "days")
+# For each reason to leave a column out, the notice's code and words.
 LEFT_OUT = {
     "identifier": ("identifier", "names or codes that identify rows rather than describe them"),
     "free text": ("free_text", "free text"),
@@ -24,90 +31,110 @@ LEFT_OUT = {
 }
 
 
-def _role(column: Column, data: Data, chosen: set[str] | None) -> str:
-    """One of USABLE, or the reason for leaving the column out."""
-    name, kind = column.name, data.types.get(column.name)
-    if kind == "use" if chosen is None else name in chosen:
-        if kind in ("number", "category"):
-            return kind
-        return "days" if "date" in (kind, column.guess) else "number" if column.numeric else "category"
-    if name in (data.group, data.time):
-        return "used for the split"
-    if chosen is not None or kind == "ignore":
-        return "not chosen"
-    return "days" if kind == "date" else kind or column.guess
-
-
 def choose_features(
-    columns: Columns, labels: Labels, data: Data, target: str
+    columns: Columns, labels: Labels, data: Data, target: str, keys: Collection[str] = ()
 ) -> tuple[Features, dict[str, str], list[Notice]]:
-    chosen = None if data.features is None else set(data.features)
-    if chosen and target in chosen:
-        raise InputError(
-            f"{quoted(target)} is the target, so it cannot be a feature too; take it off the list."
-        )
-    numbers: dict[str, Floats] = {}
-    categories: dict[str, Categories] = {}
-    dates, excluded = {}, {}
+    """The features, the reason for leaving out each other column, and the notices.
+
+    `keys` are columns that were found to identify repeated subjects or to count time.
+    """
+    _check_choices(data, target)
+    listed_names = None if data.features is None else set(data.features)
     rows = slice(None) if len(labels.rows) == len(columns.table) else labels.rows
+    used: list[Cells] = []
+    excluded: dict[str, str] = {}
     for name, column in columns.by_name.items():
         if name == target:
             continue
-        role = _role(column, data, chosen)
-        if role not in USABLE:
+        chosen = name in data.types or listed_names is not None
+        role = _role(column, data, listed_names, keys)
+        if role not in COLUMN_TYPES or (role == "date" and not chosen):
             excluded[name] = role
             continue
-        found = column.categories("merged_labels" not in data.undo) if role == "category" else None
-        values = _known_codes(found) if found else column.days() if role == "days" else column.numbers
-        guessed = chosen is None and name not in data.types
-        if guessed and is_recoded_target(values[rows], labels.y, len(labels.classes)):
+        cells = COLUMN_TYPES[role].read(column, chosen, data.undo)
+        if not chosen and is_recoded_target(_known_values(cells)[rows], labels.y, len(labels.classes)):
             excluded[name] = "copy of the target"
-        elif found:
-            categories[name] = found
         else:
-            numbers[name] = values
-            if role == "days":
-                dates[name] = None if column.numeric else column.date_order
-
-    if not numbers and not categories:
+            used.append(cells)
+    if not used:
         why = listed(f"{quoted(name)}: {reason}" for name, reason in excluded.items())
         raise InputError(
             f"No column is left to predict from ({why}); choose features or change a column's type."
         )
+
     table = columns.table
-    schema = Schema(
-        list(numbers), {name: found.levels for name, found in categories.items()}, dates,
-        table.reading.decimal or columns.decimal, table.names if table.headerless else None,
-    )  # fmt: skip
-    features = Features(
-        schema,
-        stacked(list(numbers.values()), labels.rows, np.float64),
-        stacked([found.codes for found in categories.values()], labels.rows, np.int32),
-    )
-    notices = _exclusion_notices(excluded) + stray_notices(
-        [columns[name] for name in numbers if name not in dates]
-    )
-    if merged := [name for name, found in categories.items() if found.merged]:
-        text = f"Merged different spellings of the same value in {listed(map(quoted, merged))}."
-        notices.append(Notice("merged_labels", text, tuple(merged)))
+    identifier = _identifier(columns, excluded)
+    positions = table.names if table.headerless else None
+    schema = Schema([], table.reading.decimal or columns.decimal, positions, identifier)
+    features = Features.of(schema, used, labels.rows)
+    if identifier:
+        features = replace(features, identifiers=row_names(table, identifier, labels.rows))
+    notices = [
+        *_exclusion_notices(excluded),
+        *stray_notices([columns[name] for name in features.numeric_names]),
+        *_spelling_notices(columns, features, data),
+    ]
     return features, excluded, notices
 
 
-def _known_codes(found: Categories) -> Floats:
-    codes = found.codes.astype(np.float64)
-    if BLANK in found.levels and len(found.levels) > 2:
-        codes[found.codes == found.levels.index(BLANK)] = np.nan
+def _check_choices(data: Data, target: str) -> None:
+    if data.features and target in data.features:
+        raise InputError(
+            f"{quoted(target)} is the target, so it cannot be a feature too; take it off the list.",
+            setting="features",
+        )
+    for choice in data.types.values():
+        if choice not in TYPE_CHOICES:
+            raise InputError(
+                f"There is no column type {quoted(choice)}; choose from {listed(TYPE_CHOICES, 20)}.",
+                setting="types",
+            )
+
+
+def _role(column: Column, data: Data, listed_names: set[str] | None, keys: Collection[str]) -> str:
+    """The name of the column's type, or the reason for leaving it out."""
+    name = column.name
+    choice = data.types.get(name)
+    insisted = choice == "use" if listed_names is None else name in listed_names
+    if insisted:
+        return choice if choice in COLUMN_TYPES else recognised_type(column).type_name
+    if name in (data.group, data.time) or (name in keys and choice is None):
+        return "used for the split"
+    if listed_names is not None or choice == "ignore":
+        return "not chosen"
+    return choice or column.guess
+
+
+def _known_values(cells: Cells) -> Floats:
+    """With NaN for a blank, unless being blank is one of only two values."""
+    if not cells.feature.coded:
+        return cells.stored
+    codes = cells.stored.astype(np.float64)
+    labels = cells.feature.labels
+    if BLANK in labels and len(labels) > 2:
+        codes[cells.stored == labels.index(BLANK)] = np.nan
     return codes
 
 
+def _identifier(columns: Columns, excluded: dict[str, str]) -> str | None:
+    """The column by which people would look a row up: one that is named as such, or else the first."""
+    candidates = [name for name in excluded if columns[name].guess == "identifier"]
+    return max(candidates, key=named_as_identifier, default=None)
+
+
 def _exclusion_notices(excluded: dict[str, str]) -> list[Notice]:
-    by_reason = {reason: [name for name in excluded if excluded[name] == reason] for reason in LEFT_OUT}
-    return [
-        Notice(
-            LEFT_OUT[reason][0],
-            f"Left out {listed(map(quoted, names))}: {LEFT_OUT[reason][1]}.",
-            tuple(names),
-        )
-        for reason, names in by_reason.items()
-        if names
-    ]
+    notices = []
+    for reason, (code, words) in LEFT_OUT.items():
+        if names := tuple(name for name in excluded if excluded[name] == reason):
+            notices.append(Notice(code, f"Left out {listed(map(quoted, names))}: {words}.", names))
+    return notices
+
+
+def _spelling_notices(columns: Columns, features: Features, data: Data) -> list[Notice]:
+    merge = "merged_labels" not in data.undo
+    categories = [name for name, type_name in features.types.items() if type_name == "category"]
+    merged = tuple(name for name in categories if columns[name].categories(merge).merged)
+    if not merged:
+        return []
+    text = f"Merged different spellings of the same value in {listed(map(quoted, merged))}."
+    return [Notice("merged_labels", text, merged)]

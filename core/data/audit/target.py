@@ -12,7 +12,8 @@ from ...experiment import Data
 from ...limits import enforce
 from ...notices import Notice
 from ...text import counted, listed, quoted
-from ..columns.column import FEW_LEVELS, Column, Columns
+from ..columns.column import Column, Columns
+from ..columns.raw import FEW_LEVELS
 from ..columns.spelling import BLANK
 
 SMALLEST_CLASS = 5

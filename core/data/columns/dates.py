@@ -10,6 +10,9 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...text import quoted
 
+SECONDS_IN_DAY = 86_400
+MAX_DAYS = 700_000  # either side of 1970; Python has no date before the year 1
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"(?:[ T,]+\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)?\s*(?:[ap]m|z|utc|[-+]\d{2}:?\d{2})?)?"
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](?:\d{4}|\d{2})\b")
@@ -33,7 +36,8 @@ def day_order(name: str, texts: Sequence[str]) -> str | None:
     if day_first == month_first:
         raise InputError(
             f"Dates in {quoted(name)}, such as {quoted(found[0][0])}, could have the day or the month first; "
-            "set the date order (--dates)."
+            "set the date order.",
+            setting="dates",
         )
     return "day_first" if day_first else "month_first"
 
@@ -48,4 +52,14 @@ def days(texts: Sequence[str], order: str | None) -> Floats:
         dated[rest], format="mixed", dayfirst=order == "day_first", errors="coerce", utc=True
     )
     moments[rest] = written.dt.as_unit("us")
+    return as_days(moments)
+
+
+def as_days(moments: pd.Series) -> Floats:
     return np.asarray((moments - pd.Timestamp(0, tz="UTC").as_unit("us")) / pd.Timedelta(days=1), np.float64)
+
+
+def as_moments(days: Floats) -> pd.Series:
+    """To the nearest second, since a fraction of a day is seldom exact."""
+    seconds = np.where(np.abs(days) < MAX_DAYS, days * SECONDS_IN_DAY, np.nan).round()
+    return pd.Series(seconds.astype("datetime64[s]"))

@@ -68,10 +68,16 @@ class Numerals:
         return cls(text, with_point, with_comma, missing, separated)
 
     @property
+    def valid(self) -> Mask:
+        return self.with_point | self.with_comma
+
+    @property
     def evidence(self) -> str | None:
         """The decimal mark that more of the unambiguous values use."""
         lead = int(self.with_point.sum()) - int(self.with_comma.sum())
-        return None if not lead else "point" if lead > 0 else "comma"
+        if not lead:
+            return None
+        return "point" if lead > 0 else "comma"
 
     @property
     def ambiguous(self) -> Mask:

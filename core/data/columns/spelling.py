@@ -6,14 +6,23 @@ from collections.abc import Callable, Collection, Sequence
 
 BLANK = ""
 # Marks that mean nothing else. `NA`, `None` and `unknown` may be real labels, so they are not here.
-MISSING_MARKS = frozenset(
-    ["", "?", "??", "nan", "n/a", "null", "\\n", "<na>", "nat", "--", "---", "#n/a", "#div/0!", "#value!",
-     "#ref!", "#num!", "#name?", "#null!"]
-)  # fmt: skip
-MISSING_NUMBER_MARKS = MISSING_MARKS | {
-    "na", "n.a.", "n.a", "none", "nil", "missing", "unknown", "-", "–", "—", ".", "..", "...", "*",
-    "nd", "n.d.", "k.a.", "无", "缺失",
-}  # fmt: skip
+_SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+MISSING_MARKS = {"", "?", "??", "nan", "n/a", "null", "\\n", "<na>", "nat", "--", "---"} | _SPREADSHEET_ERRORS
+_MISSING_WORDS = {
+    "na",
+    "n.a.",
+    "n.a",
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "nd",
+    "n.d.",
+    "k.a.",
+    "无",
+    "缺失",
+}
+MISSING_NUMBER_MARKS = MISSING_MARKS | _MISSING_WORDS | {"-", "–", "—", ".", "..", "...", "*"}
 _PADDING = " \0\u200b\ufeff"  # unseen characters that exports and pasting leave around a value
 _ANSWERS = frozenset(["y", "n", "t", "f", "m", "no", "ok", "si", "sí", "ja", "da", "up", "on"])
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])

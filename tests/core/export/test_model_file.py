@@ -60,7 +60,7 @@ def test_a_damaged_or_foreign_model_file_is_refused(compared):
     whole = refit(compared).to_bytes()
     digit = re.search(rb'"weights":.*?\.(\d)', whole).start(1)
     altered = whole[:digit] + (b"1" if whole[digit] != ord("1") else b"2") + whole[digit + 1 :]
-    newer = whole.replace(b'"version":1', b'"version":2')
+    newer = whole.replace(b'"version":2', b'"version":3')
     for contents in (whole[:-40], altered, newer, b"{}", b"[1]", b"\x80\x04K\x01.", b""):
         with pytest.raises(InputError, match="model file"):
             load_model(contents)
