@@ -18,7 +18,7 @@ from ..execution import checkpoint
 from ..experiment import EvaluationProtocol, Experiment, ModelConfig, fingerprint
 from ..models.registry import BASELINE_ID
 from ..notices import by_urgency
-from ..wording.settings import in_brief
+from ..wording.settings import model_names as model_names
 from .engine import ModelResult, Workbench, run_models
 from .metrics import METRICS, POSITION, confusion, default_metric
 from .splits import Plan, make_plan
@@ -162,18 +162,6 @@ class Comparison:
 
 def _defined(value: float) -> float | None:
     return float(value) if isfinite(value) else None
-
-
-def model_names(experiment: Experiment) -> dict[str, str]:
-    """Display names. Where a model appears twice, its settings tell the two apart."""
-    ids = [config.id for config in experiment.models]
-    names: dict[str, str] = {}
-    for key, config in experiment.configs.items():
-        name = config.info.name
-        if config.params and ids.count(config.id) > 1:
-            name = f"{name} ({in_brief(config.params)})"
-        names[key] = f"{name} {key.rpartition('_')[2]}" if name in names.values() else name
-    return names
 
 
 def run_experiment(

@@ -1,0 +1,106 @@
+"""The tested rows, and the independent units that they fall into: rows, subjects or spells of time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..caching import cached_property
+from .spells import cut_spells
+from .splits import Plan
+
+# Errors are estimated from a sample of a large table: this many scores, at one for each row and class.
+SAMPLED_SCORES = 40_000
+MIN_SAMPLED_ROWS = 4_000
+SAMPLE_SEED = 0
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """How much independent evidence a score rests on."""
+
+    unit: str  # row, subject, group or spell
+    total: int
+    by_class: list[int]  # the units that hold each class
+
+    @property
+    def rarest(self) -> int:
+        """Of the classes that were tested, the one in the fewest units."""
+        return min((count, k) for k, count in enumerate(self.by_class) if count)[1]
+
+    @property
+    def balanced(self) -> float:
+        """How many units in classes of equal size would tell as much."""
+        counts = [count for count in self.by_class if count]
+        return min(len(counts) ** 2 / sum(1 / count for count in counts), self.total)
+
+
+@dataclass(frozen=True)
+class TestedRows:
+    """All tested rows or, of a large table, a sample that keeps the rare classes whole."""
+
+    rows: Ints  # in the dataset, rising
+    weights: Floats  # how many tested rows each stands for
+    units: Ints | None  # numbered from 0
+    size: SampleSize
+
+    @classmethod
+    def of(cls, plan: Plan, y: Ints, classes: int) -> "TestedRows":
+        rows = np.flatnonzero((plan.assignments >= 0).any(axis=0))
+        labels = y[rows]
+        units, unit = _units(plan, rows, labels)
+        counts = np.bincount(labels, minlength=classes)
+        size = SampleSize(unit, len(rows), counts.tolist())
+        if units is not None:
+            pairs = np.unique(units * classes + labels)
+            size = SampleSize(
+                unit, int(units.max()) + 1, np.bincount(pairs % classes, minlength=classes).tolist()
+            )
+
+        kept = np.arange(len(rows))
+        budget = max(SAMPLED_SCORES / classes, MIN_SAMPLED_ROWS)
+        if len(rows) > budget:
+            draws = np.random.default_rng(SAMPLE_SEED).random(len(rows))
+            kept = np.flatnonzero(draws * counts[labels] < budget / classes)
+        weights = counts[labels[kept]] / np.bincount(labels[kept])[labels[kept]]
+        return cls(rows[kept], weights, None if units is None else _renumbered(units[kept]), size)
+
+    @cached_property
+    def _by_unit(self) -> tuple[Ints, Ints]:
+        """An order that puts each unit's rows together, and where in it each unit starts."""
+        assert self.units is not None
+        order = np.argsort(self.units, kind="stable")
+        return order, np.flatnonzero(np.diff(self.units[order], prepend=-1))
+
+    def unit_totals(self, terms: Floats) -> Floats:
+        """Sums along the last axis, whose squares add up to the variance."""
+        if self.units is None:
+            return np.asarray(terms * np.sqrt(self.weights))
+        order, starts = self._by_unit
+        return np.asarray(np.add.reduceat((terms * self.weights)[..., order], starts, axis=-1))
+
+    def row_variance(self, terms: Floats) -> Floats:
+        """Of the sum of `terms` along the last axis, if every row were independent."""
+        return np.asarray(terms**2 @ self.weights)
+
+    def variance(self, terms: Floats) -> Floats:
+        """Of the sum of `terms` along the last axis. Units never make it smaller than rows would."""
+        if self.units is None:
+            return self.row_variance(terms)
+        # Only the products of different rows are scaled up twice in a sample (Horvitz and Thompson).
+        products = (self.unit_totals(terms) ** 2).sum(axis=-1) - terms**2 @ self.weights**2
+        return np.asarray(self.row_variance(terms) + np.maximum(products, 0))
+
+
+def _units(plan: Plan, rows: Ints, labels: Ints) -> tuple[Ints | None, str]:
+    times = plan.dependence.times
+    if (
+        times is not None
+        and (spells := cut_spells(times[rows], labels, plan.assignments[0][rows])) is not None
+    ):
+        return spells, "spell"
+    return (None if plan.units is None else _renumbered(plan.units[rows])), plan.unit_name
+
+
+def _renumbered(units: Ints) -> Ints:
+    return np.unique(units, return_inverse=True)[1]
