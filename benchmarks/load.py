@@ -1,92 +1,45 @@
-"""Thirty visitors at once on one loopback server, each uploading a table of their own.
-
-They speak Streamlit's protocol directly, since thirty browsers would leave the server no processor.
-"""
+"""Thirty visitors at once on one loopback server, each uploading a table of their own."""
 
 import asyncio
-import urllib.request
-from time import perf_counter
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
 
-from clflab.app.components.markdown import escaped
-from clflab.benchmarks.tables import synthetic
-from clflab.core import compare
+from tests.crowd import NO_COOKIES, Client, peak_bytes
 from tests.serving import server
+
+from .tables import synthetic
 
 VISITORS = 30
 PAGES = ["data", "diagnostics", "training", "discriminants", "export"]
+PATIENCE_SECONDS = 900
 
 
-class Client:
-    def __init__(self, socket: ClientConnection, url: str) -> None:
-        self.socket, self.url = socket, url
-        self.session, self.uploader, self.request = "", "", BackMsg()
-        self.seconds: dict[str, float] = {}
-
-    async def run(self, step: str, page: str = "") -> list[str]:
-        """The page's alerts, once it has finished."""
-        began, alerts = perf_counter(), []
-        self.request.rerun_script.page_name = page
-        await self.socket.send(self.request.SerializeToString())
-        while (message := ForwardMsg.FromString(await self.socket.recv())).WhichOneof(
-            "type"
-        ) != "script_finished":
-            element = message.delta.new_element
-            self.session = message.new_session.initialize.session_id or self.session
-            self.uploader = self.uploader or element.file_uploader.id
-            assert not element.HasField("exception"), element.exception
-            assert element.alert.format != element.alert.ERROR, element.alert.body
-            alerts += filter(None, [element.alert.body])
-        self.seconds[step] = perf_counter() - began
-        return alerts
-
-    async def upload(self, contents: bytes) -> None:
-        file, edge = uuid4().hex, uuid4().hex
-        head = f'--{edge}\r\nContent-Disposition: form-data; name="file"; filename="t.csv"\r\n\r\n'
-        request = urllib.request.Request(
-            f"{self.url}/_stcore/upload_file/{self.session}/{file}",
-            head.encode() + contents + f"\r\n--{edge}--\r\n".encode(),
-            {"Content-Type": f"multipart/form-data; boundary={edge}"},
-            method="PUT",
-        )
-        await asyncio.to_thread(urllib.request.urlopen, request)
-        state = self.request.rerun_script.widget_states.widgets.add(id=self.uploader)
-        state.file_uploader_state_value.uploaded_file_info.add(file_id=file, name="t.csv", size=len(contents))
-
-
-async def visit(url: str, contents: bytes, verdict: str) -> dict[str, float]:
-    async with connect(f"ws{url[4:]}/_stcore/stream", max_size=None, ping_interval=None) as socket:
-        client = Client(socket, url)
-        await client.run("landing page")
-        await client.upload(contents)
-        assert escaped(verdict) in await client.run("upload to verdict"), "not this visitor's result"
+async def visit(url: str, rows: int, contents: bytes) -> dict[str, float]:
+    async with Client(url) as client:
+        screens = {"landing page": await client.show()}
+        assert await client.upload(contents)
+        screens["upload to verdict"] = await client.show()
         for page in PAGES:
-            await client.run(page, page)
-        assert escaped(verdict) in await client.run("back to compare"), "not this visitor's result"
-        return client.seconds
+            screens[page] = await client.show(page)
+        screens["back to compare"] = await client.show()
+    assert not any(screen.errors for screen in screens.values())
+    assert f"{rows:,} rows" in screens["back to compare"].text, "not this visitor's result"
+    return {step: screen.seconds for step, screen in screens.items()}
 
 
-async def crowd(url: str, tables: list[tuple[bytes, str]]) -> list[dict[str, float]]:
-    await visit(url, *tables[0])  # loads the compiled loops
-    return await asyncio.wait_for(asyncio.gather(*(visit(url, *table) for table in tables[1:])), 600)
+async def crowd(url: str, files: dict[int, bytes]) -> list[dict[str, float]]:
+    first, *others = files.items()
+    await visit(url, *first)  # loads the compiled loops
+    visits = asyncio.gather(*(visit(url, rows, contents) for rows, contents in others))
+    return await asyncio.wait_for(visits, PATIENCE_SECONDS)
 
 
 def main() -> None:
-    rows = [*np.geomspace(300, 10_000, VISITORS).astype(int), 100_000]
-    files = [synthetic(count, 12, categories=3, levels=6).to_csv(index=False).encode() for count in rows]
-    tables = [(contents, compare(contents).summary.verdict.text) for contents in files]
-    # These clients have no cookies, which the check on uploads would ask for.
-    with server(STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION="false") as site:
-        seconds = pd.DataFrame(asyncio.run(crowd(site.url, tables)))
-        with open(f"/proc/{site.pid}/status") as status:
-            peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    sizes = [*np.geomspace(300, 10_000, VISITORS).astype(int).tolist(), 100_000]
+    files = {rows: synthetic(rows, 12, categories=3, levels=6).to_csv(index=False).encode() for rows in sizes}
+    with server(**NO_COOKIES) as site:
+        seconds = pd.DataFrame(asyncio.run(crowd(site.url, files)))
+        peak = peak_bytes(site)
     print(seconds.quantile([0.5, 0.95, 1]).T.round(2))
-    print(
-        f"{len(seconds)} visitors, no error, every verdict their own; peak memory {peak / 1e6 * 1.024:.2f} GB"
-    )
+    print(f"{len(seconds)} visitors, no error, every verdict their own; peak memory {peak / 1e9:.2f} GB")

@@ -4,98 +4,20 @@ import logging
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from dataclasses import dataclass, field
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any
 from weakref import WeakSet
 
 from clflab.core.errors import InputError
-from clflab.core.execution import CORES, WATCHER, Cancelled, Watcher, checkpoint, single_blas_thread
+from clflab.core.execution import CORES, WATCHER, Cancelled
 from clflab.core.memory import working_bytes
 
 from .budget import Budget, no_room
 from .cache import Cache
+from .job import TICK, Job, NoRoom, Refusal, Visitor
 
 MAX_CACHE_BYTES = 400_000_000
 CACHE_SHARE = 0.2  # of the working memory, on a host too small for that
-TICK = 0.02  # seconds between looks at the queue
-FIRST_TURN_SECONDS = 2
-SMALL_CLAIM_BYTES = 2_000_000  # the budget's own margin covers these
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """An InputError, kept like any other result."""
-
-    message: str
-    setting: str | None = None
-
-    @classmethod
-    def of(cls, error: InputError) -> "Refusal":
-        return cls(str(error), error.setting)
-
-
-class _NoRoom(BaseException):
-    """Not an Exception, so that no model records a passing shortage as its own failure."""
-
-
-@dataclass(eq=False)
-class Visitor:
-    """A visitor wants one job for each purpose, so asking for a new one abandons the one before."""
-
-    present: Callable[[], bool]
-    wants: dict[str, "Job"] = field(default_factory=dict)
-    kept: dict[str, tuple[str, Any]] = field(default_factory=dict)  # purpose: its last key and result
-    paused: bool = False  # they cancelled, so nothing is computed until they change something or carry on
-
-
-class Job(Watcher):
-    def __init__(self, key: str, queue: "Queue") -> None:
-        self.key = key
-        self.future: Future[Any] = Future()
-        self.visitors: tuple[Visitor, ...] = ()
-        self.served = 0.0  # seconds for which it has had a turn
-        self.running = False
-        self.claimed_bytes = 0
-        self.needs_memory = False
-        self._queue = queue
-        self._cleared_until = 0.0
-        self._claiming = threading.Lock()
-
-    @property
-    def wanted(self) -> bool:
-        return any(self in tuple(visitor.wants.values()) and visitor.present() for visitor in self.visitors)
-
-    @property
-    def age(self) -> int:
-        """In doubling steps, so that jobs of a similar age finish in order rather than all at the end."""
-        return int(self.served / FIRST_TURN_SECONDS).bit_length()
-
-    def may_continue(self) -> bool:
-        while monotonic() > self._cleared_until:
-            if not self.wanted:
-                return False
-            if self._queue.has_turn(self):
-                self._cleared_until = monotonic() + TICK
-            else:
-                sleep(TICK)
-        # Past the budget, the estimates were too low, and the work that claimed most has to stop.
-        if self._queue.is_overdrawn(self):
-            raise _NoRoom
-        return True
-
-    def claim_memory(self, size: int) -> None:
-        if size <= max(self.claimed_bytes, SMALL_CLAIM_BYTES):
-            return
-        with self._claiming:
-            try:
-                while not self._queue.grant(self, size):
-                    if not self.wanted:
-                        raise Cancelled
-                    sleep(TICK)
-            finally:
-                self.needs_memory = False
 
 
 class Queue:
@@ -104,7 +26,7 @@ class Queue:
     def __init__(self, cache: Cache, turns: int = max(CORES, 2)) -> None:
         self.cache = cache
         self.budget = Budget(self._drop_results)
-        self.visitors: WeakSet[Visitor] = WeakSet()
+        self._visitors: WeakSet[Visitor] = WeakSet()
         self._turns = turns
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
@@ -114,8 +36,14 @@ class Queue:
 
     def admit(self, visitor: Visitor) -> Visitor:
         with self._lock:
-            self.visitors.add(visitor)
+            self._visitors.add(visitor)
         return visitor
+
+    @property
+    def visitors(self) -> list[Visitor]:
+        """Including those who left a moment ago, whose sessions Streamlit keeps in case they return."""
+        with self._lock:
+            return list(self._visitors)
 
     def submit(self, key: str, task: Callable[[], Any], visitor: Visitor, purpose: str) -> Job:
         """The job for this key, started unless someone is already waiting for the same."""
@@ -150,7 +78,7 @@ class Queue:
                 job.running = False
                 return False
             if not self.budget.make_room(size):
-                raise _NoRoom
+                raise NoRoom
             job.claimed_bytes = max(job.claimed_bytes, size)
             job.needs_memory = False
             return True
@@ -169,10 +97,9 @@ class Queue:
 
     def _drop_results(self) -> None:
         self.cache.clear()
-        with self._lock:
-            visitors = list(self.visitors)
-        for visitor in visitors:
-            if not visitor.wants:  # one who is waiting would only have to compute them again
+        for visitor in self.visitors:
+            # One who is waiting for more would only have to compute them again.
+            if not (visitor.wants and visitor.present()):
                 visitor.kept.clear()
 
     def _run(self, job: Job, task: Callable[[], Any]) -> None:
@@ -188,12 +115,10 @@ class Queue:
 
     def _outcome(self, job: Job, task: Callable[[], Any]) -> Any:
         try:
-            checkpoint()
-            with single_blas_thread():
-                value = task()
+            value = job.perform(task)
         except InputError as error:
             value = Refusal.of(error)
-        except (_NoRoom, MemoryError):
+        except (NoRoom, MemoryError):
             return Refusal.of(no_room())  # not cached, since there may be room later
         except (Exception, Cancelled):
             raise

@@ -11,22 +11,25 @@ from .queue import QUEUE
 
 MEGABYTE = 1_000_000
 REFRESH_SECONDS = 0.2
-COPIES = 2  # an upload is briefly held twice, and should leave some room for working on it
-
-
-def upload_megabytes() -> int:
-    """Streamlit takes a file in before any page runs, so there must be room for all visitors' at once."""
-    each = QUEUE.budget.free_bytes // max(len(QUEUE.visitors), COPIES)
-    return max(min(limit("bytes"), each) // MEGABYTE, 0)
+SPARE_UPLOADS = 1  # a file is briefly held twice while it is taken in
+MIN_ROOM_BYTES = 10 * MEGABYTE  # for each visitor; stored results are given up to keep this much
 
 
 def guard_uploads() -> None:
     if runtime.exists():
-        threading.Thread(target=_refresh, daemon=True).start()
+        _set_upload_limit()
+        threading.Thread(target=_keep_setting_it, daemon=True).start()
 
 
-def _refresh() -> None:
+def _set_upload_limit() -> None:
+    """Streamlit takes a file in before any page runs, so there must be room for all visitors' at once."""
+    uploads = sum(visitor.present() for visitor in QUEUE.visitors) + SPARE_UPLOADS
+    QUEUE.budget.make_room(min(uploads * MIN_ROOM_BYTES, limit("bytes")))
+    room = min(limit("bytes"), QUEUE.budget.free_bytes // uploads)
+    config.set_option("server.maxUploadSize", max(room // MEGABYTE, 1))
+
+
+def _keep_setting_it() -> None:
     while True:
-        QUEUE.budget.make_room(COPIES * MEGABYTE * len(QUEUE.visitors))
-        config.set_option("server.maxUploadSize", upload_megabytes())
         sleep(REFRESH_SECONDS)
+        _set_upload_limit()

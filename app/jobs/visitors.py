@@ -5,7 +5,8 @@ from functools import partial
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from .queue import QUEUE, Visitor
+from .job import Visitor
+from .queue import QUEUE
 
 
 def new_visitor() -> Visitor:

@@ -12,7 +12,8 @@ from clflab.core.errors import InputError
 from clflab.core.execution import Cancelled
 from clflab.core.experiment import fingerprint
 
-from .queue import QUEUE, Job, Refusal, Visitor
+from .job import Job, Refusal, Visitor
+from .queue import QUEUE
 from .visitors import new_visitor
 
 P = ParamSpec("P")

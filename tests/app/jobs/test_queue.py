@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from clflab.app.jobs import budget
-from clflab.app.jobs import queue as queueing
 from clflab.app.jobs.cache import Cache
-from clflab.app.jobs.queue import Queue, Visitor
+from clflab.app.jobs.job import Visitor
+from clflab.app.jobs.queue import Queue
 from clflab.core.execution import Cancelled, checkpoint, claim_memory
 
 MB = 10**6
@@ -61,7 +61,7 @@ def test_no_more_jobs_run_at_once_than_there_are_turns():
 
 
 def test_a_long_job_stands_still_while_a_short_one_has_its_turn(monkeypatch):
-    monkeypatch.setattr(queueing, "FIRST_TURN_SECONDS", 0.5)
+    monkeypatch.setattr("clflab.app.jobs.job.FIRST_TURN_SECONDS", 0.5)
     queue, visitor, steps = Queue(Cache(10**6), turns=1), guest(), []
 
     def counting():
@@ -139,7 +139,25 @@ def test_stored_results_are_given_up_before_work_is_refused(memory):
     assert not idle.kept
 
 
-def test_work_that_outgrows_its_claim_is_stopped(memory):
+def test_work_that_outgrows_its_claim_starts_again(memory):
+    attempts = []
+
+    def grow_once():
+        attempts.append(1)
+        if len(attempts) == 1:
+            memory.used = lambda: 1100 * MB
+            try:
+                endless()
+            finally:
+                memory.used = lambda: 400 * MB
+        return len(attempts)
+
+    job = Queue(Cache(10**6)).submit("a", claiming(100, grow_once), guest(), "page")
+    assert job.future.result(30) == 2
+    assert job.claimed_bytes == 200 * MB
+
+
+def test_work_that_can_never_fit_is_stopped(memory):
     def grow():
         memory.used = lambda: 1100 * MB
         endless()
