@@ -27,3 +27,5 @@ RULES: dict[str, tuple[type[Rule], tuple[str, ...]]] = {
     "Trees": (Trees, ("start", "roots", "links", "values")),
     "WeightedSum": (WeightedSum, ("parts", "weights")),
 }
+# Parts of rules that are no rules themselves.
+PARTS: dict[type, tuple[str, ...]] = {}
