@@ -1,70 +1,92 @@
 """What surrounds every page: navigation, the address, the sidebar and errors."""
 
 from functools import cache
-from importlib import import_module
 
 import streamlit as st
 
 from clflab.core.errors import InputError
 
-from . import state
+from . import navigation, settling, state
 from .components import reading_form, results
 from .components.markdown import escaped
+from .components.refusals import explained
 from .jobs import waiting
 from .jobs.warm_up import warm_up
+from .session import session
 from .sharing import address
 from .sidebar import panel as sidebar
 
-PAGES = {
-    "compare": "Compare",
-    "data": "Data",
-    "diagnostics": "Diagnostics",
-    "export": "Export",
-    "training": "Training",
-    "perceptron": "Perceptron",
-    "bounds": "Error bounds",
-    "discriminants": "LDA · QDA · Logistic",
-    "multiclass": "Multiclass",
-}
+NAME = "Classifier Lab"
 
 _warm_up_once = cache(warm_up)
 
 
 def main() -> None:
     _warm_up_once()
-    st.set_page_config("Classifier Lab", "🔬", layout="wide")
-    renders = {name: import_module(f"clflab.pages.{name}").render for name in PAGES}
-    pages = {name: st.Page(renders[name], title=title, url_path=name) for name, title in PAGES.items()}
-    # The default page is served only at the root, so /compare needs an entry of its own.
-    pages["compare"] = st.Page(renders["compare"], title=PAGES["compare"], url_path="home", default=True)
-    alias = st.Page(renders["compare"], title=PAGES["compare"], url_path="compare", visibility="hidden")
-    results_only = address.read()
-    page = st.navigation([*pages.values(), alias], position="hidden" if results_only else "top")
+    st.set_page_config(NAME, "🔬", layout="wide")
+    try:
+        results_only = address.read()
+    except InputError as error:
+        navigation.menu(visible=False)
+        _dead_end(error)
+        return
+    awaiting_file = session().awaiting_file
+    page = navigation.menu(visible=not (results_only or awaiting_file))
     if results_only:
         results.shared(*results_only)
-        return
+    elif awaiting_file:
+        _ask_for_the_file()
+    else:
+        _dashboard(page)
 
+
+def _dashboard(page: st.Page) -> None:
+    if page.url_path != "export":
+        session().controls.last_page = page.url_path or navigation.HOME
     try:
         with st.container():
-            state.settle()
-            _problem()
-            sidebar.render(pages)
+            try:
+                settling.settle()
+            except InputError as error:
+                _dead_end(error)
+                return
+            _messages()
+            sidebar.render()
         address.write()
         page.run()
     except InputError as error:
-        st.error(escaped(error))
+        st.error(escaped(explained(error)))
     except waiting.Paused:
         st.info("Cancelled. Finished models are kept; change a setting or carry on.")
         st.button("Carry on", on_click=waiting.resume, icon=":material/play_arrow:")
     waiting.visitor().wants.pop(waiting.PAGE, None)
 
 
-def _problem() -> None:
-    session = state.session()
-    if session.problem:
+def _dead_end(error: InputError) -> None:
+    """A link that does not open shows no other result, which could be taken for its own."""
+    st.error(escaped(error))
+    st.button("Start with a sample instead", on_click=address.start_afresh)
+
+
+def _ask_for_the_file() -> None:
+    st.title("Choose your file again", anchor=False)
+    st.info(
+        "Uploads are never stored, and an address never holds one. Choose the same file again, and every "
+        "choice that was made about it comes back."
+    )
+    sidebar.upload_box()
+    st.button("Start with a sample instead", on_click=address.start_afresh)
+
+
+def _messages() -> None:
+    visit = session()
+    if visit.problem or visit.remark:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.error(escaped(session.problem))
+            if visit.problem:
+                st.error(escaped(visit.problem))
+            else:
+                st.warning(escaped(visit.remark))
             st.button("Dismiss", on_click=state.dismiss, type="tertiary")
-    if session.refused:
-        with st.expander("Change how that file is read"):
-            reading_form.repair(session.refused)
+    if visit.refused:
+        with st.expander("How the file is read"):
+            reading_form.repair(visit.refused)

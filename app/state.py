@@ -1,49 +1,53 @@
-"""One visitor's experiment, and the results that follow from it."""
+"""Changing one visitor's experiment, and the results that follow from it.
 
-from dataclasses import dataclass, field
-from typing import Any, cast
+A control proposes a change. The next run takes it up, if its data can be used: see `settling`.
+"""
 
-import streamlit as st
+from collections.abc import Callable
+from typing import Any
+
 from msgspec.structs import replace
 
 from clflab.core.data.dataset import Dataset, build_dataset
 from clflab.core.data.sources import describe_upload, source_table, test_table
 from clflab.core.data.table import Table
+from clflab.core.diagnostics.thresholds import Goal
 from clflab.core.errors import InputError
 from clflab.core.evaluation.comparison import Comparison, run_experiment
-from clflab.core.experiment import Data, Experiment, Source, Split, Upload, fingerprint
+from clflab.core.experiment import Data, Experiment, Points, Source, Upload, fingerprint
+from clflab.core.text import quoted
 
+from . import choices, history
+from .choices import Choices, data_id
+from .components.refusals import explained
 from .jobs import waiting
 from .jobs.queue import QUEUE
-from .sharing.links import View
-
-
-@dataclass
-class Session:
-    experiment: Experiment = field(default_factory=Experiment)
-    view: View = field(default_factory=dict)  # the pages' own controls
-    files: dict[str, bytes] = field(default_factory=dict)
-    proposed: Experiment | None = None  # a change that has yet to prove usable
-    refused: Data | None = None  # an upload that could not be read, kept so that it can be put right
-    last_upload: Data | None = None
-    problem: str = ""
-    token: str = ""  # of the share that this visit came from ...
-    shared: Source | None = None  # ... and the data that it carried
-
-
-def session() -> Session:
-    return cast(Session, st.session_state.setdefault("session", Session()))
+from .session import Session as Session
+from .session import session as session
+from .sharing import links
 
 
 def propose(experiment: Experiment) -> None:
-    """Ask for another experiment. It replaces the current one only if its data can be used."""
     session().proposed = experiment
+    _start_again()
+
+
+def _start_again() -> None:
+    dismiss()
     waiting.visitor().wants.clear()
     waiting.resume()
 
 
+def refuse(error: InputError) -> None:
+    """Say, at the top of the next run, why a change was not made."""
+    session().problem = explained(error)
+
+
 def dismiss() -> None:
-    session().problem, session().refused = "", None
+    visit = session()
+    visit.problem = ""
+    visit.remark = ""
+    visit.refused = None
 
 
 def latest() -> Experiment:
@@ -54,7 +58,7 @@ def change(**changes: Any) -> None:
     try:
         propose(replace(latest(), **changes))
     except InputError as error:
-        session().problem = str(error)
+        refuse(error)
 
 
 def change_protocol(**changes: Any) -> None:
@@ -66,18 +70,38 @@ def change_data(**changes: Any) -> None:
 
 
 def use_data(data: Data) -> None:
-    """Other data, without the choices that only made sense for the last."""
-    protocol = latest().protocol
-    split = (
-        protocol.split
-        if protocol.split.kind in ("folds", "holdout")
-        else replace(protocol.split, kind=Split().kind)
-    )
-    change(data=data, protocol=replace(protocol, positive=None, split=split))
+    propose(choices.with_new_data(latest(), data))
 
 
 def use_source(source: Source) -> None:
-    use_data(Data(source))
+    """Other data. If it was open before, the choices made about it come back."""
+    visit = session()
+    earlier = history.shelved(visit, data_id(source))
+    if earlier is None:
+        use_data(Data(source))
+        return
+    propose(choices.with_earlier_data(latest(), earlier.experiment))
+    change_data(source=source)
+    drop_missing_test_file()
+
+
+def edit_points(points: Points) -> None:
+    """These points become the data, and nothing is reset. A new class's first point is kept too."""
+    if links.fits_an_address(points):
+        undo = dict.fromkeys((*latest().data.undo, "rare_class"))
+        change_data(source=points, undo=tuple(undo))
+    else:
+        refuse(InputError("These points are too long for a link to hold; give them fewer digits."))
+
+
+def drop_missing_test_file() -> None:
+    test = latest().data.test
+    if test and not session().holds(test):
+        change_data(test=None)
+        session().remark = (
+            f"The test file {quoted(test.name)} is not here any more, so it is not used; choose it again "
+            "under Scoring and splits."
+        )
 
 
 def keep_file(name: str, contents: bytes) -> Upload:
@@ -86,36 +110,46 @@ def keep_file(name: str, contents: bytes) -> Upload:
     return upload
 
 
-def settle() -> None:
-    """Take up the proposed experiment or, if its data cannot be used, keep the last one and say why."""
-    own = session()
-    if (proposed := own.proposed) is None:
+def threshold(key: str) -> Goal | None:
+    """How the visitor wants this model's threshold set, for the present data and positive class."""
+    return session().thresholds.get(key)
+
+
+def set_threshold(key: str, goal: Goal) -> None:
+    visit = session()
+    if goal != threshold(key):
+        history.record(visit)
+        visit.thresholds = visit.thresholds | {key: goal}
+    waiting.resume()
+
+
+def restore(saved: Choices) -> None:
+    """Replace every choice at once, as a link does."""
+    visit = session()
+    if visit.task:
+        history.shelve(visit)
+    visit.experiment = saved.experiment
+    visit.view = dict(saved.view)
+    visit.thresholds = dict(saved.thresholds)
+    visit.proposed = None
+    visit.task = None
+    _start_again()
+
+
+def undo() -> None:
+    visit = session()
+    if not visit.history:
         return
-    try:
-        dataset(proposed.data).class_number(proposed.protocol.positive)
-    except waiting.Paused:
-        waiting.resume()
-    except InputError as error:
-        source = proposed.data.source
-        own.problem = str(error)
-        own.refused = (
-            proposed.data if isinstance(source, Upload) and source != own.experiment.data.source else None
-        )
+    step = visit.history.pop()
+    if data_id(step.experiment.data.source) == data_id(visit.experiment.data.source):
+        restore(replace(step, view=visit.view))
     else:
-        own.experiment, own.problem, own.refused = proposed, "", None
-        own.last_upload = proposed.data if isinstance(proposed.data.source, Upload) else own.last_upload
-    own.proposed = None
-    needed = [
-        part
-        for data in (own.experiment.data, own.refused, own.last_upload)
-        if data
-        for part in (data.source, data.test)
-    ]
-    own.files = {part.sha256: own.files[part.sha256] for part in needed if isinstance(part, Upload)}
+        restore(replace(step, view=step.view | visit.open_tabs))
 
 
 def table(data: Data | None = None) -> Table:
-    data, files = data or session().experiment.data, dict(session().files)
+    data = data or session().experiment.data
+    files = dict(session().files)
     key = fingerprint("table", data.source, data.reading)
     return waiting.result(
         key, lambda: source_table(data.source, data.reading, files), "table", "Reading the table…"
@@ -123,7 +157,8 @@ def table(data: Data | None = None) -> Table:
 
 
 def dataset(data: Data | None = None) -> Dataset:
-    data, files = data or session().experiment.data, dict(session().files)
+    data = data or session().experiment.data
+    files = dict(session().files)
     read = table(data)
     return waiting.result(
         fingerprint("dataset", data),
@@ -133,15 +168,18 @@ def dataset(data: Data | None = None) -> Dataset:
     )
 
 
-def comparison(experiment: Experiment | None = None, preview: Any = None) -> Comparison:
+def comparison(
+    experiment: Experiment | None = None, preview: Callable[[Comparison], None] | None = None
+) -> Comparison:
     """The sidebar's experiment, or a variant of it. Models already fitted for either are not fitted again."""
     purpose = waiting.PAGE if experiment else "comparison"
-    wanted, data = experiment or session().experiment, dataset()
+    wanted = experiment or session().experiment
+    audited = dataset()
 
     def run() -> Comparison:
-        found = run_experiment(wanted, data, QUEUE.cache)
-        assert found.summary  # worked out here, off the page's thread
-        return found
+        result = run_experiment(wanted, audited, QUEUE.cache)
+        assert result.summary  # worked out here, off the page's thread
+        return result
 
     return waiting.result(
         fingerprint("comparison", wanted), run, purpose, "Training and scoring the models…", preview

@@ -5,19 +5,18 @@ from functools import partial
 import streamlit as st
 
 from clflab.app import state
-from clflab.app.components import audit, reading_form, show, threshold_form, widgets
+from clflab.app.components import audit, files, reading_form, show, threshold_form, widgets
 from clflab.app.jobs.waiting import computed, result
 from clflab.app.report.html import report
 from clflab.app.sharing import panel as sharing
 from clflab.core.diagnostics.rows import out_of_fold
+from clflab.core.errors import InputError
 from clflab.core.evaluation.comparison import Comparison
-from clflab.core.experiment import Reading, fingerprint
+from clflab.core.experiment import Reading, Upload, fingerprint
 from clflab.core.export.files import to_csv
 from clflab.core.export.model_file import SavedModel, load_model, refit
 from clflab.core.export.script import script
 from clflab.core.text import counted, quoted
-
-download = partial(st.download_button, on_click="ignore", icon=":material/download:")
 
 
 def render() -> None:
@@ -25,81 +24,120 @@ def render() -> None:
     widgets.sections(
         "export",
         link=("Share a link", sharing.render),
-        files=("Report and tables", _files),
+        files=("Report and tables", _downloads),
         model=("Use the model", _model),
     )
 
 
-def _files() -> None:
+def _downloads() -> None:
     comparison = state.comparison()
     rows = st.checkbox(
-        "Put the misclassified rows in the report", help="Otherwise it holds no row of the table."
+        "Put the misclassified rows in the report",
+        key="rows in the report",
+        persist_state="session",
+        help="Otherwise it holds no row of the table.",
     )
     with widgets.row():
-        download(
+        files.download(
             "Report (HTML)", lambda: report(comparison, rows), "report.html", "text/html", type="primary"
         )
-        download(
+        files.download(
             "Leaderboard (CSV)",
             lambda: to_csv(comparison.leaderboard.reset_index()),
             "leaderboard.csv",
             "text/csv",
         )
-        download(
+        files.download(
             "Held-out predictions (CSV)",
             lambda: to_csv(out_of_fold(comparison)),
             "predictions.csv",
             "text/csv",
         )
-        download("Script (Python)", script(comparison), "comparison.py", "text/x-python")
+        files.download("Script (Python)", lambda: script(comparison), "comparison.py", "text/x-python")
     show.note("The report is one file that opens offline. The script gives the same numbers again:")
     st.code(script(comparison), wrap_lines=True)
 
 
 def _model() -> None:
+    scoring = state.session().scoring
+    model, identity = _saved_model(scoring.model) if scoring.model else _trained_model()
+    show.heading("Score a new file")
+    with st.grid(2, min_column_width=260):
+        with st.container():
+            files.slot("Table to score", "to score", scoring.table, _use_table)
+        with st.container():
+            label = "A saved model to use instead (optional)"
+            files.slot(label, "saved model", scoring.model, _use_saved_model, help="A model.json from here.")
+    if scoring.table:
+        _score(model, identity, scoring.table)
+
+
+def _trained_model() -> tuple[SavedModel, str]:
+    """The model, and what tells it from any other."""
     comparison = state.comparison()
     key = threshold_form.model(comparison)
     threshold = _threshold(comparison, key)
     model = computed(refit, comparison, key, threshold)
-    rule = (
-        "its own threshold"
-        if threshold is None
-        else f"your threshold of {threshold:.3g} for {quoted(model.classes[model.positive])}"
-    )
-    show.answer(
-        f"{model.name}, trained on all {counted(comparison.dataset.training_rows, 'row')}, with {rule}. "
-        f"{model.note}"
-    )
-    download("Model (JSON)", model.to_bytes, "model.json", "application/json")
-
-    show.heading("Score a new file")
-    with st.grid(2, min_column_width=260):
-        new = widgets.file_field("Table to score", key="to score")
-        saved = widgets.file_field("A saved model to use instead (optional)", key="saved model")
-    identity = fingerprint(comparison.key, key, threshold)
-    if saved:
-        identity = fingerprint("model", saved.file_id)
-        model = result(identity, partial(load_model, saved.getvalue()), "model", "Opening the model…")
-        show.note(f"Using {model.name} from {saved.name}, which predicts {quoted(model.target)}.")
-    if new:
-        _score(model, identity, new.file_id, new.getvalue())
+    rows = counted(comparison.dataset.training_rows, "row")
+    show.answer(f"{model.name}, trained on all {rows}, with {_rule(model)}. {model.note}")
+    files.download("Model (JSON)", model.to_bytes, "model.json", "application/json")
+    return model, fingerprint(comparison.key, key, threshold)
 
 
-def _score(model: SavedModel, identity: str, file: str, contents: bytes) -> None:
-    with st.expander("Change how it is read"):
-        reading = st.session_state.setdefault("score readings", {}).get(file, Reading())
-        reading_form.fields(
-            reading, None, "score", partial(st.session_state["score readings"].__setitem__, file)
+def _saved_model(file: Upload) -> tuple[SavedModel, str]:
+    model = _opened(file)
+    show.answer(f"{model.name} from {file.name}, which predicts {quoted(model.target)}, with {_rule(model)}.")
+    return model, file.sha256
+
+
+def _opened(file: Upload) -> SavedModel:
+    contents = state.session().files[file.sha256]
+    try:
+        return result(
+            fingerprint("model", file), partial(load_model, contents), "model", "Opening the model…"
         )
-    found = result(
-        fingerprint(identity, file, reading),
-        partial(model.predictions, contents, reading),
+    except InputError as error:
+        _use_saved_model(None)
+        state.refuse(error)
+        st.rerun()
+
+
+def _rule(model: SavedModel) -> str:
+    if model.threshold is None:
+        return "its own threshold"
+    return f"a threshold of {model.threshold:.3g} for {quoted(model.classes[model.positive])}"
+
+
+def _use_table(file: Upload | None) -> None:
+    scoring = state.session().scoring
+    scoring.table = file
+    scoring.reading = Reading()
+
+
+def _use_saved_model(file: Upload | None) -> None:
+    state.session().scoring.model = file
+
+
+def _score(model: SavedModel, identity: str, file: Upload) -> None:
+    visit = state.session()
+    reading = visit.scoring.reading
+
+    def reread(reading: Reading) -> None:
+        visit.scoring.reading = reading
+
+    with st.expander("How the file is read"):
+        reading_form.fields(reading, None, "score", reread)
+    scored = result(
+        fingerprint(identity, file.sha256, reading),
+        partial(model.predictions, visit.files[file.sha256], reading),
         "scores",
         "Scoring…",
     )
-    audit.render(found.notices, None)
-    download("Predictions (CSV)", lambda: to_csv(found.table), "scored.csv", "text/csv", type="primary")
-    show.rows(len(found.table), found.preview)
+    audit.render(scored.notices, None)
+    files.download(
+        "Predictions (CSV)", lambda: to_csv(scored.table), "scored.csv", "text/csv", type="primary"
+    )
+    show.rows(len(scored.table), scored.preview)
 
 
 def _threshold(comparison: Comparison, key: str) -> float | None:

@@ -11,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from dashboard import every_section, faults, uploaded
 
-from clflab.app.state import Session
+from clflab.app.session import Session
 from clflab.core.data.builtin.generators import GENERATORS
 from clflab.core.data.builtin.samples import SAMPLES
 from clflab.core.experiment import Data, Experiment, Generated, Sample

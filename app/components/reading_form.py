@@ -14,7 +14,7 @@ from clflab.core.errors import InputError
 from clflab.core.experiment import Data, Reading
 
 from .. import state
-from .widgets import bound, select
+from .widgets import bound, optional_number, select
 
 CHOICES = {
     "encoding": ("Encoding", {name: name for name in [*COMMON_ENCODINGS, "latin-1", "mac-roman"]}),
@@ -28,15 +28,8 @@ CHOICES = {
 LINES = {"header_line": ("Header line (0 for none)", 0), "data_line": ("First line of data", 1)}
 
 
-def render(data: Data, table: Table | None, key: str = "reading") -> None:
-    def save(reading: Reading) -> None:
-        # Only these two are sure to keep the columns' names, and so the choices made about them.
-        same_names = reading == replace(data.reading, decimal=reading.decimal, dates=reading.dates)
-        state.use_data(
-            replace(data, reading=reading) if same_names else Data(data.source, data.test, reading)
-        )
-
-    fields(data.reading, table, key, save)
+def render(data: Data, table: Table | None) -> None:
+    fields(data.reading, table, "reading", lambda reading: state.change_data(reading=reading))
 
 
 def fields(reading: Reading, table: Table | None, key: str, on_change: Callable[[Reading], None]) -> None:
@@ -52,10 +45,11 @@ def fields(reading: Reading, table: Table | None, key: str, on_change: Callable[
         choices = {"sheet": ("Sheet", {name: name for name in table.sheets} if table else {})} | choices
     with st.grid("auto", min_column_width=170):
         for name, (label, names) in choices.items():
-            given, guess = getattr(reading, name), getattr(table.reading, name) if table else None
-            automatic = f"automatic: {names.get(guess, guess)}" if guess and not given else "automatic"
-            options = {"": automatic} | names | ({given: names.get(given, given)} if given else {})
-            typed = {"accept_new_options": name == "sheet" and not table}
+            given = getattr(reading, name)
+            guess = getattr(table.reading, name) if table and not given else None
+            options = {"": _automatic(names.get(guess or "", guess))} | names
+            if given:
+                options.setdefault(given, given)
             bound(
                 st.selectbox,
                 label,
@@ -63,22 +57,22 @@ def fields(reading: Reading, table: Table | None, key: str, on_change: Callable[
                 given or "",
                 partial(save, name),
                 options=list(options),
-                format_func=lambda value, known=options: known.get(value, value),
-                **typed,
+                format_func=lambda value, labels=options: labels.get(value, value),
+                accept_new_options=name == "sheet" and not table,
             )
-        for name, (label, least) in LINES.items():
-            guess = getattr(table.reading, name) if table else None
-            hint = "automatic" if guess is None else f"automatic: {guess}"
-            bound(
-                st.number_input,
+        for name, (label, lowest) in LINES.items():
+            optional_number(
                 label,
                 f"{key} {name}",
                 getattr(reading, name),
                 partial(save, name),
-                min_value=least,
-                value=None,
-                placeholder=hint,
+                min_value=lowest,
+                placeholder=_automatic(getattr(table.reading, name) if table else None),
             )
+
+
+def _automatic(guess: object) -> str:
+    return "automatic" if guess is None else f"automatic: {guess}"
 
 
 def repair(data: Data) -> None:
@@ -86,7 +80,7 @@ def repair(data: Data) -> None:
     table = None
     with suppress(InputError):
         table = state.table(data)
-    render(data, table, "repair")
+    fields(data.reading, table, "repair", lambda reading: state.use_data(replace(data, reading=reading)))
     if table:
         names = {"": "automatic"} | {name: name for name in table.names}
         select(

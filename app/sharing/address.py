@@ -1,76 +1,171 @@
 """The browser's address: opening the link in it, and keeping it up to date."""
 
 from datetime import datetime
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
+from msgspec.structs import replace
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from clflab.core.data.sources import describe_upload
 from clflab.core.errors import InputError
+from clflab.core.experiment import Upload
 from clflab.core.export.snapshot import Snapshot
 
-from .. import state
+from .. import history, state
+from ..choices import Choices
 from ..lessons.gallery import LESSONS
-from . import links
+from ..navigation import HOME, PAGES
+from ..session import FIRST_VISIT, Loan, session
+from . import links, loans
 
-GONE = (
+CHOICES, SHARE, LESSON = "x", "s", "lesson"  # the address's parameters
+
+UPLOAD_GONE = (
     "Uploads are never stored, so this address opens a sample; upload the file again, or use Share on the "
     "Export page next time."
 )
+OTHER_FILE = "This is not the file that the address was made with, so it starts with no choices of its own."
 
 
 def read() -> tuple[Snapshot, datetime] | None:
-    """Open what the address asks for. A results-only share is returned, to stand in for the pages."""
-    asked, session = st.query_params, state.session()
-    first = not st.session_state.get("arrived")
-    st.session_state["arrived"] = True
-    try:
-        if (token := asked.get("s")) and token != session.token:
-            return _open_share(token)
-        if (lesson := asked.get("lesson")) in LESSONS:
-            _open(LESSONS[lesson].link)
-        elif first and (text := asked.get("x")):
-            _open(links.decode(text))
-    except InputError as error:
-        session.problem = str(error)
+    """Open what the address asks for. A results-only share is returned, to stand in for the pages.
+
+    A link that fails raises InputError and stays in the address, so that a reload tries it again.
+    """
+    asked, visit = st.query_params, session()
+    token = asked.get(SHARE)
+    if token and not (visit.loan and visit.loan.token == token):
+        if results_only := _open_share(token, asked.get(CHOICES)):
+            return results_only
+    elif (lesson := asked.get(LESSON)) in LESSONS:
+        _open_lesson(LESSONS[lesson].link)
+    elif not visit.arrived and (text := asked.get(CHOICES)):
+        _open_link(links.decode(text))
+    visit.arrived = True
+    _check_loan()
     return None
 
 
-def _open(link: links.Link) -> None:
-    state.propose(link.experiment)
-    state.session().view = dict(link.view)
-    if link.upload:
-        state.settle()
-        raise InputError(GONE)
+def _open_lesson(link: links.Link) -> None:
+    visit = session()
+    if visit.task and visit.experiment != link.experiment:
+        history.record(visit)
+    state.restore(link)
+    write()  # at once, or a click while the lesson loads would open it again
 
 
-def _open_share(token: str) -> tuple[Snapshot, datetime] | None:
+def _open_link(link: links.Link) -> None:
+    visit = session()
+    state.restore(links.upgraded(link))
+    visit.sealed = link.sealed
+    visit.awaiting_file = bool(link.sealed)
+    if link.upload and not link.sealed:
+        visit.problem = UPLOAD_GONE
+
+
+def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | None:
+    """`changes` are what a recipient made of the share before a reload."""
     from .store import store  # SQLAlchemy is slow to import, and most visits never share
 
     share, expires = store().open(token)
     if share.experiment is None:
         return share.snapshot, expires
-    session = state.session()
-    session.files |= {describe_upload("", contents).sha256: contents for contents in share.files.values()}
-    session.token, session.shared = token, share.experiment.data.source
-    _open(links.Link(share.experiment, share.view))
+    sealed = links.decode(changes).sealed if changes else b""
+    files = [state.keep_file("", contents) for contents in share.files.values()]
+    sent = links.upgraded(Choices(share.experiment, share.view, share.thresholds))
+    session().loan = Loan(token, sent, frozenset(file.sha256 for file in files))
+    source = sent.experiment.data.source
+    if not (sealed and isinstance(source, Upload) and _unseal(sealed, source)):
+        state.restore(sent)
     return None
 
 
+def _check_loan() -> None:
+    loan = loans.in_use()
+    query = _query() if loan else {}
+    try:
+        loans.check()
+    except InputError:
+        st.query_params.from_dict(query)  # moving to another page has emptied the address
+        raise
+
+
+def use_upload(file: Upload) -> None:
+    """A file that the address was made with gets its choices back."""
+    visit = session()
+    awaited = visit.awaiting_file
+    visit.awaiting_file = False
+    if visit.loan:  # whoever brings a file has not borrowed it
+        visit.loan = Loan(visit.loan.token, visit.loan.choices, visit.loan.hashes - {file.sha256})
+    if visit.sealed and _unseal(visit.sealed, file):
+        visit.sealed = b""
+        return
+    state.use_source(file)
+    if awaited:
+        visit.remark = OTHER_FILE
+
+
+def _unseal(sealed: bytes, file: Upload) -> bool:
+    if not (saved := links.unseal(sealed, _seal_key(file))):
+        return False
+    experiment = saved.experiment
+    state.restore(replace(saved, experiment=replace(experiment, data=replace(experiment.data, source=file))))
+    state.drop_missing_test_file()
+    return True
+
+
+def _seal_key(file: Upload) -> bytes:
+    visit = session()
+    if file.sha256 not in visit.seal_keys:
+        visit.seal_keys[file.sha256] = links.seal_key(visit.files[file.sha256])
+    return visit.seal_keys[file.sha256]
+
+
+def start_afresh() -> None:
+    session().awaiting_file = False
+    st.query_params.clear()
+    state.restore(Choices(FIRST_VISIT))
+
+
+def _query() -> dict[str, str]:
+    visit = session()
+    choices, source = visit.choices, visit.experiment.data.source
+    query = {}
+    unchanged = Choices(FIRST_VISIT)
+    if visit.loan and isinstance(source, Upload) and source.sha256 in visit.loan.hashes:
+        query[SHARE] = visit.loan.token
+        unchanged = visit.loan.choices
+    if choices != unchanged:
+        query[CHOICES] = links.encode(choices, _seal_key(source) if isinstance(source, Upload) else None)
+    return query
+
+
 def write() -> None:
-    session = state.session()
-    if session.token and session.experiment.data.source == session.shared:
-        wanted = {"s": session.token}
-    elif session.view or session.experiment != links.Link().experiment:
-        wanted = {"x": links.encode(session.experiment, session.view)}
-    else:
-        wanted = {}
-    if st.query_params.to_dict() != wanted:
-        st.query_params.from_dict(wanted)
+    query = _query()
+    if st.query_params.to_dict() != query:
+        st.query_params.from_dict(query)
 
 
-def link_to(page: str, **query: str) -> str:
-    """A whole address. The browser's own is the only one that is right behind a proxy."""
-    root = (st.context.url or "").rstrip("/").removesuffix("/export")
-    return f"{root}/{'' if page == 'compare' else page}?" + "&".join(
-        f"{name}={value}" for name, value in query.items()
-    )
+def link_to_choices(page: str) -> str:
+    """A link to the present choices. With borrowed rows, it lives as long as the link that lent them."""
+    return _link(page, _query() or {CHOICES: links.encode(session().choices)})
+
+
+def link_to_share(page: str, token: str) -> str:
+    return _link(page, {SHARE: token})
+
+
+def _link(page: str, query: dict[str, str]) -> str:
+    path = "" if page == HOME else page
+    return f"{_root()}/{path}?{urlencode(query)}"
+
+
+def _root() -> str:
+    """The dashboard's own address. The browser's is the only one that is right behind a proxy."""
+    # st.context.url cuts off whatever ends like a page's name, so that /ml-training becomes /ml-.
+    context = get_script_run_ctx()
+    url = (context.context_info.url if context and context.context_info else "").rstrip("/")
+    parent, _, last = url.rpartition("/")
+    base = st.get_option("server.baseUrlPath").strip("/")
+    on_a_page = last in PAGES and urlsplit(url).path and urlsplit(parent).path.endswith(base)
+    return parent if on_a_page else url

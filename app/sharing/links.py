@@ -1,56 +1,139 @@
-"""An experiment and the pages' own controls, written into an address."""
+"""A visitor's choices, written into an address."""
 
 import base64
+import hmac
 import zlib
-from typing import TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
+from clflab.core.diagnostics.thresholds import Goal
 from clflab.core.errors import InputError
-from clflab.core.experiment import Data, Experiment, Frozen, Upload, validated
+from clflab.core.experiment import Data, Experiment, Source, validated
+
+from ..choices import Choices, uploads, with_new_data, with_test_file
+from ..choices import View as View
 
 VERSION = "1"
-MAX_BYTES = 60_000
+MAX_BYTES = 600_000  # unpacked
+# Proxies refuse a request line of more than 8 kB, as nginx does by default.
+MAX_CHARACTERS = 7_500
+MAX_SOURCE_CHARACTERS = 5_500  # which leaves room for the other choices
 
-View: TypeAlias = dict[str, str | float | bool]
+DAMAGED = "This link is damaged, perhaps cut short; ask for the whole link again."
+
+# The first release kept one way to set the threshold among the pages' controls.
+_THRESHOLD_CONTROLS = {
+    "preset": ("preset", "default"),
+    "sensitivity": ("sensitivity", 0.8),
+    "miss": ("miss_cost", 5.0),
+    "alarm": ("alarm_cost", 1.0),
+}
 
 
-class Link(Frozen, frozen=True):
-    experiment: Experiment = msgspec.field(default_factory=Experiment)
-    view: View = msgspec.field(default_factory=dict)
+class Link(Choices, frozen=True):
     upload: bool = False  # it was made while a file was open, which an address never holds
+    sealed: bytes = b""  # the choices that were made about that file
 
 
-def encode(experiment: Experiment, view: View) -> str:
-    link = Link(experiment, view)
-    if isinstance(experiment.data.source, Upload) or experiment.data.test:
-        # Addresses end up in histories and logs, so not even a column's or a class's name goes in.
-        protocol = msgspec.structs.replace(
-            experiment.protocol, positive=None, split=type(experiment.protocol.split)()
-        )
-        link = Link(Experiment(Data(), experiment.models, protocol), upload=True)
+def encode(choices: Choices, seal_key: bytes | None = None) -> str:
+    """Addresses end up in histories and logs, so not even a column's or a class's name goes in unsealed."""
+    if not uploads(choices.experiment.data):
+        return _text(Link(choices.experiment, choices.view, choices.thresholds))
+    link = Link(with_new_data(choices.experiment, Data()), upload=True)
+    if seal_key:
+        whole = _text(replace(link, sealed=_seal(choices, seal_key)))
+        if len(whole) <= MAX_CHARACTERS:
+            return whole
+    return _text(link)
+
+
+def fits_an_address(source: Source) -> bool:
+    return len(_text(source)) <= MAX_SOURCE_CHARACTERS
+
+
+def _packed(value: msgspec.Struct) -> bytes:
     # Defaults are written out, so that a link keeps its meaning if they change.
-    packed = zlib.compress(msgspec.json.encode(link, order="deterministic"), 9)
-    return f"{VERSION}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
+    return zlib.compress(msgspec.json.encode(value, order="deterministic"), 9)
+
+
+def _text(value: msgspec.Struct) -> str:
+    return f"{VERSION}.{base64.urlsafe_b64encode(_packed(value)).decode().rstrip('=')}"
+
+
+def _unpacked(packed: bytes) -> object:
+    unpacker = zlib.decompressobj()
+    try:
+        plain = msgspec.json.decode(unpacker.decompress(packed, MAX_BYTES))
+    except (ValueError, zlib.error, RecursionError):
+        raise InputError(DAMAGED) from None
+    if not unpacker.eof:
+        raise InputError(DAMAGED)
+    return plain
 
 
 def decode(text: str) -> Link:
     version, _, body = text.partition(".")
-    if version != VERSION and version.isdecimal() and body:
-        raise InputError("This link was made by a newer Classifier Lab; upgrade this one to open it.")
+    if version != VERSION:
+        newer = "This link was made by a newer Classifier Lab; upgrade this one to open it."
+        raise InputError(newer if version.isdecimal() and body else DAMAGED)
     try:
-        unpacker = zlib.decompressobj()
-        plain = msgspec.json.decode(unpacker.decompress(base64.urlsafe_b64decode(body + "=="), MAX_BYTES))
-        whole = unpacker.eof and version == VERSION
-    except (ValueError, zlib.error, RecursionError):
-        whole = False
-    if not whole:
-        raise InputError("This link is damaged, perhaps cut short; ask for the whole link again.")
+        packed = base64.urlsafe_b64decode(body + "==")
+    except ValueError:
+        raise InputError(DAMAGED) from None
+    plain = _unpacked(packed)
     try:
         link = validated(plain, Link)
     except InputError as error:
         raise InputError(f"This link cannot be opened. {error}") from None
     # A fingerprint is no proof of having the file, so a link may not name one.
-    if isinstance(link.experiment.data.source, Upload) or link.experiment.data.test:
+    if uploads(link.experiment.data):
         raise InputError("This link names an uploaded file, which only a shared link can carry; ask for one.")
     return link
+
+
+def seal_key(contents: bytes) -> bytes:
+    """Only the file itself gives this. Its SHA-256 would not do, since a shared result holds that."""
+    return hmac.digest(b"clflab address", contents, "sha256")
+
+
+def _seal(choices: Choices, key: bytes) -> bytes:
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
+    # This mode needs no nonce, so the same choices always give the same address.
+    return AESSIV(key).encrypt(_packed(choices), None)
+
+
+def unseal(sealed: bytes, key: bytes) -> Choices | None:
+    """None if they were made about another file."""
+    from cryptography.exceptions import InvalidTag
+    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
+    try:
+        return validated(_unpacked(AESSIV(key).decrypt(sealed, None)), Choices)
+    except InvalidTag:
+        return None
+
+
+def upgraded(choices: Choices) -> Choices:
+    """What the first release stored, with the same effect under today's controls."""
+    experiment = _without_hidden_columns(choices.experiment)
+    view = dict(choices.view)
+    if choices.thresholds or not any(name in view for name in ("preset", "miss", "alarm")):
+        return Choices(experiment, view, choices.thresholds)
+    shared = {field: view.pop(name, default) for name, (field, default) in _THRESHOLD_CONTROLS.items()}
+    thresholds = {}
+    for key in experiment.configs:
+        by_hand = {"manual": view.pop(f"threshold {key}")} if f"threshold {key}" in view else {}
+        if shared["preset"] != "manual" or by_hand:
+            thresholds[key] = validated(shared | by_hand, Goal)
+    return Choices(experiment, view, thresholds)
+
+
+def _without_hidden_columns(experiment: Experiment) -> Experiment:
+    """Beside a test file, a group or time column was only left out. The Data page now shows that."""
+    data = experiment.data
+    if not data.test:
+        return experiment
+    left_out = {name: "ignore" for name in (data.group, data.time) if name}
+    return with_test_file(replace(experiment, data=replace(data, types=data.types | left_out)), data.test)

@@ -3,17 +3,13 @@
 import base64
 import json
 import zlib
-from datetime import timedelta
 
 import pytest
-from dashboard import open_page, words
-from serving import ROOT
+from dashboard import labelled, open_page, refusals, words
 
+from clflab.app.choices import Choices
 from clflab.app.sharing import links
 from clflab.core.experiment import Data, EvaluationProtocol, Experiment, Generated, ModelConfig, Upload
-
-DAY = timedelta(days=1)
-FORMAT_1 = ROOT / "tests/fixtures/format_1"
 
 
 def packed(plain):
@@ -24,20 +20,22 @@ def test_a_link_holds_the_whole_experiment():
     experiment = Experiment(
         Data(Generated("xor", {"rows": 90})), (ModelConfig("knn", {"k": 3}),), EvaluationProtocol(seed=4)
     )
-    assert links.decode(links.encode(experiment, {"delta": 0.1})) == links.Link(experiment, {"delta": 0.1})
+    assert links.decode(links.encode(Choices(experiment, {"delta": 0.1}))) == links.Link(
+        experiment, {"delta": 0.1}
+    )
 
 
 def test_an_address_never_names_anything_in_an_upload():
     experiment = Experiment(
         Data(Upload("pay.csv", "ab"), target="fired"), protocol=EvaluationProtocol(positive="Ann")
     )
-    assert links.decode(links.encode(experiment, {"column": "pay"})) == links.Link(upload=True)
+    assert links.decode(links.encode(Choices(experiment, {"column": "pay"}))) == links.Link(upload=True)
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (links.encode(Experiment(), {})[:-9], "damaged"),
+        (links.encode(Choices())[:-9], "damaged"),
         ("nonsense", "damaged"),
         ("2.abcd", "newer"),
         (packed({"view": {"a": "b" * 10**6}}), "damaged"),
@@ -54,8 +52,13 @@ def test_an_address_never_names_anything_in_an_upload():
     ],
     ids=range(8),
 )
-def test_a_bad_link_gets_a_sentence_and_a_working_page(text, cause):
+def test_a_bad_link_gets_its_error_alone_and_stays_in_the_address(text, cause):
     app = open_page("compare", query={"x": text})
     assert cause in words(app)
     assert not app.exception
-    assert "Breast cancer" in words(app)
+    assert words(app) == refusals(app)[0]
+    assert not app.dataframe
+    assert app.query_params == {"x": text}
+    labelled(app.button, "Start with a sample instead").click().run()
+    assert app.dataframe
+    assert not refusals(app)
