@@ -10,7 +10,7 @@ from clflab.core.evaluation.comparison import Comparison
 from clflab.core.experiment import Data, Experiment, Reading, Upload
 
 from .choices import Choices, Thresholds, View
-from .jobs.queue import Visitor
+from .jobs.job import Visitor
 from .jobs.visitors import new_visitor
 
 KEY = "session"

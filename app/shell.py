@@ -7,16 +7,15 @@ import streamlit as st
 from clflab.core.errors import InputError
 
 from . import navigation, settling, state
-from .components import reading_form, results
+from .components import reading_form
+from .components.logo import LOGO, NAME
 from .components.markdown import escaped
 from .components.refusals import explained
 from .jobs import waiting
 from .jobs.warm_up import warm_up
 from .session import session
-from .sharing import address
+from .sharing import address, shared_result
 from .sidebar import panel as sidebar
-
-NAME = "Classifier Lab"
 
 _warm_up_once = cache(warm_up)
 
@@ -24,6 +23,7 @@ _warm_up_once = cache(warm_up)
 def main() -> None:
     _warm_up_once()
     st.set_page_config(NAME, "🔬", layout="wide")
+    st.logo(LOGO, size="large")
     try:
         results_only = address.read()
     except InputError as error:
@@ -33,7 +33,7 @@ def main() -> None:
     awaiting_file = session().awaiting_file
     page = navigation.menu(visible=not (results_only or awaiting_file))
     if results_only:
-        results.shared(*results_only)
+        shared_result.render(*results_only)
     elif awaiting_file:
         _ask_for_the_file()
     else:

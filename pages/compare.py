@@ -15,9 +15,11 @@ from clflab.core.boundaries.plane import boundaries, thinned
 from clflab.core.diagnostics.tables import pairwise, validation_curve
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
+from clflab.core.notices import ALARMS
 from clflab.core.text import listed
 
 FIRST_PICTURES = 3  # most flat boundaries look alike, and each picture takes the browser a moment
+PICTURE_HEIGHT = 180
 
 
 def render() -> None:
@@ -25,40 +27,47 @@ def render() -> None:
     comparison = state.comparison(preview=lambda early: results.so_far(early.summary))
     summary = comparison.summary
     results.verdict(summary)
-    audit.render(summary.notices, comparison.experiment)
+    audit.render([notice for notice in summary.notices if notice.code in ALARMS], comparison.experiment)
     show.heading("Leaderboard")
     results.leaderboard(summary)
-    results.fold_scores(summary)
-    widgets.sections(
-        "compare",
-        boundaries=("Decision boundaries", partial(_boundaries, comparison)),
-        pairs=("Model against model", partial(_pairs, comparison)),
-        tuning=("Tuning", partial(_tuning, comparison)),
-    )
+    if actions := [notice for notice in summary.notices if notice.code not in ALARMS]:
+        show.heading("What was done to the data")
+        audit.render(actions, comparison.experiment)
+    audit.restore_button(comparison.experiment)
+    parts = {
+        "boundaries": ("Decision boundaries", partial(_boundaries, comparison)),
+        "folds": ("Scores by fold", partial(results.fold_scores, summary)),
+        "pairs": ("Model against model", partial(_pairs, comparison)),
+        "tuning": ("Tuning", partial(_tuning, comparison)),
+    }
+    widgets.sections("compare", **parts)
     results.glossary(summary)
 
 
+def _is_flat(comparison: Comparison) -> bool:
+    """Whether a picture shows the table as it is, with no projection."""
+    return len(comparison.dataset.columns) <= 2
+
+
 def _boundaries(comparison: Comparison) -> None:
-    plane, keys = pickers.plane(pickers.study()), comparison.fitted_models
-    if len(keys) > FIRST_PICTURES and not widgets.switch(f"Draw all {len(keys)} models", "all boundaries"):
-        keys = comparison.contrasting_models(FIRST_PICTURES)
+    plane = pickers.plane(pickers.study())
+    keys = comparison.fitted_models
     if len(keys) > FIRST_PICTURES:
-        plane = computed(thinned, plane)
-    found = computed(
-        boundaries,
-        plane,
-        [comparison.tuned_config(key) for key in keys],
-        comparison.experiment.protocol.balanced,
-    )
-    colours, pictures = class_palette(plane.study), []
-    for key, boundary in zip(keys, found, strict=True):
+        if widgets.switch(f"Draw all {len(keys)} models", "all boundaries", _is_flat(comparison)):
+            plane = computed(thinned, plane)
+        else:
+            keys = comparison.contrasting_models(FIRST_PICTURES)
+    configs = [comparison.tuned_config(key) for key in keys]
+    fitted = computed(boundaries, plane, configs, comparison.experiment.protocol.balanced)
+    colours = class_palette(plane.study)
+    pictures = []
+    for key, boundary in zip(keys, fitted, strict=True):
         if boundary.failure:
             show.note(f"{comparison.names[key]}: {boundary.failure}")
         else:
             title = f"{comparison.names[key]}: {boundary.accuracy:.0%}"
-            pictures.append(
-                planes.picture(plane, planes.regions(boundary.regions, colours), title=title, height=180)
-            )
+            shading = planes.regions(boundary.regions, colours)
+            pictures.append(planes.picture(plane, shading, title=title, height=PICTURE_HEIGHT))
     show.key(colours)
     show.charts(
         pictures,
@@ -80,8 +89,9 @@ def _pairs(comparison: Comparison) -> None:
         return
     show.chart(
         grids.pairwise(table),
-        "Each row's lead over each column on held-out rows. Better and worse mean surely by more than "
-        f"{negligible:g}; as good means surely within it. Each row allows for all of its comparisons.",
+        "Each cell is the lead of the row's model over the column's, on held-out rows. It says better or "
+        f"worse when the whole interval lies beyond {negligible:g}, and as good when it lies within that. "
+        "The intervals allow for all of a row's comparisons.",
     )
 
 
@@ -95,12 +105,11 @@ def _tuning(comparison: Comparison) -> None:
             "Tune the models", on_click=lambda: state.change_protocol(tune=True), icon=":material/tune:"
         )
         return
-    colours, pictures = model_palette(comparison.summary), []
+    colours = model_palette(comparison.summary)
+    pictures = []
     for key in keys:
-        curve, name = (
-            validation_curve(comparison, key).assign(series=comparison.names[key]),
-            comparison.names[key],
-        )
+        name = comparison.names[key]
+        curve = validation_curve(comparison, key).assign(series=name)
         setting = comparison.experiment.configs[key].info.tuned
         x = number("x", setting, type="log" if curve["x"].min() > 0 else "linear")
         title = f"{name}: mostly {comparison.tuned_config(key).params[setting]:g}"

@@ -10,22 +10,28 @@ from clflab.app.charts.spec import number
 from clflab.app.components import audit, reading_form, show, widgets
 from clflab.app.jobs.waiting import computed
 from clflab.app.lessons import point_editor
+from clflab.core.data.columns.registry import TYPE_CHOICES
 from clflab.core.data.profile import PREVIEW_COLUMNS, column_overview, distribution, preview
 from clflab.core.experiment import Upload
 from clflab.core.text import counted, quoted
 
-TYPES = ["automatic", "number", "category", "date", "use", "ignore"]
+AUTOMATIC = "automatic"
+TYPES = [AUTOMATIC, *TYPE_CHOICES]
+MAX_DOTTED_POINTS = 30
 
 
 def render() -> None:
     st.title("Data", anchor=False)
-    experiment, table, dataset = state.session().experiment, state.table(), state.dataset()
+    experiment = state.session().experiment
+    table = state.table()
+    dataset = state.dataset()
     show.answer(
         f"{counted(dataset.training_rows, 'row')} of {len(table):,} and "
         f"{counted(len(dataset.columns), 'column')} of {len(table.names) - 1:,} are used to predict "
         f"{quoted(dataset.target)}, which has {len(dataset.classes)} classes."
     )
     audit.render(dataset.notices, experiment)
+    audit.restore_button(experiment)
     parts = {
         "table": ("Table", _table),
         "columns": ("Columns", _columns),
@@ -37,26 +43,27 @@ def render() -> None:
 
 
 def _table() -> None:
-    data, table = state.session().experiment.data, state.table()
+    data = state.session().experiment.data
+    table = state.table()
     show.table(preview(table), index=True, placeholder="")
-    columns = f" and {PREVIEW_COLUMNS} columns" * (len(table.names) > PREVIEW_COLUMNS)
+    columns = f" and {PREVIEW_COLUMNS} columns" if len(table.names) > PREVIEW_COLUMNS else ""
     show.note(f"The first rows{columns} as they were read, by line number.")
     if isinstance(data.source, Upload):
-        show.heading("How the file was read")
+        show.heading("How the file is read")
         reading_form.render(data, table)
 
 
 def _columns() -> None:
-    data, dataset, names = state.session().experiment.data, state.dataset(), state.table().names
-    overview, key = computed(column_overview, dataset, names, data), f"types {dataset.key}"
+    data = state.session().experiment.data
+    names = state.session().columns
+    overview = computed(column_overview, state.dataset(), names, data)
+    key = widgets.current_key("types")
 
     def retype() -> None:
-        edits = {
-            names[int(row)]: cells["Type"] for row, cells in st.session_state[key]["edited_rows"].items()
-        }
-        state.change_data(
-            types={name: kind for name, kind in (data.types | edits).items() if kind != "automatic"}
-        )
+        edited_rows = st.session_state[key]["edited_rows"]
+        types = data.types | {names[int(row)]: cells["Type"] for row, cells in edited_rows.items()}
+        state.change_data(types={name: chosen for name, chosen in types.items() if chosen != AUTOMATIC})
+        widgets.new_key("types")  # so that a refused edit does not stay on show
 
     types = st.column_config.SelectboxColumn(
         options=TYPES, required=True, help="use keeps a column that the audit left out."
@@ -79,10 +86,8 @@ def _columns() -> None:
 
 def _classes() -> None:
     dataset = state.dataset()
-    colours, balance = (
-        palette(dataset.classes),
-        pd.DataFrame({"name": dataset.classes, "value": dataset.counts}),
-    )
+    colours = palette(dataset.classes)
+    balance = pd.DataFrame({"name": dataset.classes, "value": dataset.counts})
     show.chart(scores.bars(balance, "Rows", colours), "Rows in each class.")
     name = widgets.choice("Column", "column", {name: name for name in dataset.columns})
     shares = computed(distribution, dataset, name)
@@ -94,7 +99,7 @@ def _classes() -> None:
             number("x", name),
             number("y", "Share of the class's rows", "%", zero=True),
             colours,
-            dots=len(shares) < 30,
+            dots=len(shares) < MAX_DOTTED_POINTS,
         )
     show.chart(picture, "All rows. Where the classes' shapes differ, the column helps to tell them apart.")
 

@@ -45,6 +45,10 @@ def go(app, page):
     return app.run()
 
 
+def upload(app, name, contents, label="Upload a table"):
+    return labelled(app.file_uploader, label).upload(name, contents).run()
+
+
 def visit_of(app):
     return app.session_state[KEY]
 

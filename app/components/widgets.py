@@ -156,7 +156,7 @@ def number_field(label: str, name: str, low: float, high: float, default: float,
     return _viewed(st.number_input, label, name, amount(name, low, high, default), **more)
 
 
-def drawer(label: str, fill: Callable[[], None]) -> None:
+def drawer(label: str, fill: Callable[[], object]) -> None:
     """An expander that is filled only while open, since hidden widgets slow every page down."""
     open_drawers = session().controls.open_drawers
     key = _container_key(f"drawer {label}", label in open_drawers)

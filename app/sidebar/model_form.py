@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import model_names
 from clflab.core.experiment import MAX_MODELS, Experiment, ModelConfig, model_keys
 from clflab.core.models.registry import MODELS
+from clflab.core.wording.settings import model_names
 
 from .. import state
 from ..components import show

@@ -4,8 +4,11 @@ from functools import partial
 
 import streamlit as st
 
+from clflab.core.wording.changes import changes
+
 from .. import choices, navigation, state
 from ..components import files
+from ..components.markdown import escaped
 from ..components.widgets import drawer, select
 from ..lessons.gallery import LESSONS
 from ..session import session
@@ -17,6 +20,7 @@ def render() -> None:
     visit = session()
     experiment, dataset = visit.experiment, state.dataset()
     with st.sidebar:
+        _undo()
         upload_box()
         data_form.render(experiment.data.source)
         select(
@@ -38,11 +42,30 @@ def render() -> None:
         model_form.render(experiment)
         drawer("Scoring and splits", partial(scoring_form.render, experiment, visit.columns, dataset))
         drawer("Lessons", _lessons)
-        st.button("Undo", on_click=state.undo, disabled=not visit.history, icon=":material/undo:")
 
 
 def upload_box() -> None:
     files.uploader("Upload a table", "upload", address.use_upload)
+
+
+def _undo() -> None:
+    st.button(
+        "Undo",
+        key="undo",
+        on_click=state.undo,
+        disabled=not session().history,
+        icon=":material/undo:",
+        size="small",
+        help=_last_change(),
+    )
+
+
+def _last_change() -> str | None:
+    visit = session()
+    if not visit.history:
+        return None
+    made = changes(visit.history[-1].experiment, visit.experiment) or ["The threshold was changed."]
+    return "\n".join(f"- {escaped(change)}" for change in made)
 
 
 def _lessons() -> None:
