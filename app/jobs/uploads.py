@@ -23,7 +23,8 @@ def guard_uploads() -> None:
 
 def _set_upload_limit() -> None:
     """Streamlit takes a file in before any page runs, so there must be room for all visitors' at once."""
-    uploads = sum(visitor.present() for visitor in QUEUE.visitors) + SPARE_UPLOADS
+    present = [visitor for visitor in QUEUE.visitors if visitor.present()]
+    uploads = len(present) + SPARE_UPLOADS
     QUEUE.budget.make_room(min(uploads * MIN_ROOM_BYTES, limit("bytes")))
     room = min(limit("bytes"), QUEUE.budget.free_bytes // uploads)
     config.set_option("server.maxUploadSize", max(room // MEGABYTE, 1))

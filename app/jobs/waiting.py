@@ -12,9 +12,9 @@ from clflab.core.errors import InputError
 from clflab.core.execution import Cancelled
 from clflab.core.experiment import fingerprint
 
+from ..session import session
 from .job import Job, Refusal, Visitor
 from .queue import QUEUE
-from .visitors import new_visitor
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,9 +30,7 @@ class Paused(Exception):
 
 
 def visitor() -> Visitor:
-    if "visitor" not in st.session_state:
-        st.session_state["visitor"] = new_visitor()
-    return cast(Visitor, st.session_state["visitor"])
+    return session().visitor
 
 
 def computed(function: Callable[P, T], *args: P.args, **keywords: P.kwargs) -> T:

@@ -27,8 +27,8 @@ from clflab.core.errors import InputError
 from clflab.core.experiment import Experiment
 from clflab.core.export.snapshot import Snapshot
 
+from ..choices import View
 from ..jobs.queue import QUEUE
-from .links import View
 
 VERSION = 1
 WRITE_LOCK = 0x636C666C6162  # any number that other programs on the database do not use
