@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..folds import Dependence
 from ..limits import enforce
-from ..matrix import Matrix
+from ..matrix import Matrix, Origin
 from .columns.base import Coding, Learned, Stored, Training
 from .columns.one_hot import EITHER_LEVEL, NO_COLUMN, OneHot
 from .columns.one_hot import MAX_LEVELS as MAX_LEVELS
@@ -136,7 +136,7 @@ class Encoder:
                 next(hot_columns)[:] = values + span.start * (values >= 0)
             else:
                 dense[:, span] = values
-        return Matrix(dense, hot, self.width, gaps, self._count("flags"))
+        return Matrix(dense, hot, self.width, gaps, self._count("flags"), Origin(features, rows))
 
     def averaged(self, function: Callable[[Matrix], Floats], X: Matrix) -> Floats:
         """`function(X)`, whose last axis is the rows, averaged over both levels where neither is known.

@@ -15,7 +15,7 @@ from ..arrays import Floats, Ints, Mask
 from ..data.columns.base import Coding, Feature
 from ..data.columns.registry import COLUMN_TYPES
 from ..models.rules import Rule
-from ..models.stored import RULES
+from ..models.stored import PARTS, RULES
 
 _DTYPES = {Floats: np.float64, Ints: np.int64, Mask: np.bool_}
 _CODINGS = [coding for column_type in COLUMN_TYPES.values() for coding in column_type.codings]
@@ -25,7 +25,7 @@ _FAMILIES: dict[type, tuple[str, dict[str, Any]]] = {
     Feature: ("type", {feature.stored_as.name: feature for feature in COLUMN_TYPES.values()}),
     Coding: ("coding", {coding.stored_as.name: coding for coding in _CODINGS}),
 }
-_RULE_KEYS = dict(RULES.values())
+_RULE_KEYS = dict(RULES.values()) | PARTS
 _TAGS = {member: {key: name} for key, members in _FAMILIES.values() for name, member in members.items()}
 
 
@@ -33,7 +33,7 @@ _TAGS = {member: {key: name} for key, members in _FAMILIES.values() for name, me
 def _layout(part: Any) -> list[tuple[str, str, Any]]:
     """The file's key, the field's name and its type, for each field that is stored."""
     names = tuple(field.name for field in fields(part))
-    keys = part.stored_as.keys if hasattr(part, "stored_as") else _RULE_KEYS.get(part, names)
+    keys = part.stored_as.keys if hasattr(part, "stored_as") else _RULE_KEYS[part]
     hints = get_type_hints(part)
     return [(key, name, hints[name]) for key, name in zip(keys, names, strict=False)]
 
