@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import theory
-    from .api import compare
+    from .api.comparing import compare
     from .data.builtin.generators import generated_frame
     from .data.builtin.samples import sample_frame
     from .errors import InputError
     from .evaluation.comparison import Comparison
     from .export.model_file import SavedModel, load_model, refit
+    from .result import Result
 
 __all__ = [
     "Comparison",
     "InputError",
+    "Result",
     "SavedModel",
     "compare",
     "generated_frame",
@@ -30,8 +32,9 @@ __all__ = [
 _MODULES = {
     "Comparison": ".evaluation.comparison",
     "InputError": ".errors",
+    "Result": ".result",
     "SavedModel": ".export.model_file",
-    "compare": ".api",
+    "compare": ".api.comparing",
     "generated_frame": ".data.builtin.generators",
     "load_model": ".export.model_file",
     "refit": ".export.model_file",

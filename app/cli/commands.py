@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 import textwrap
 from argparse import Namespace
@@ -15,26 +16,35 @@ from clflab.core.evaluation.summary import Summary
 from clflab.core.experiment import Reading, validated
 from clflab.core.export.files import to_csv, write_file
 from clflab.core.export.script import script
+from clflab.core.progress import progress_bar
 from clflab.core.text import printable, quoted
 from clflab.core.wording import results as wording
-from clflab.core.wording.leaderboard import readable_leaderboard
+from clflab.core.wording.leaderboard import SECONDS, TITLES, readable_leaderboard
 
 from . import flags
+from .main import INTERRUPTED
 
-# The rest would not fit a terminal; the JSON and the CSV have them all.
-PRINTED = ["Accuracy", "Baseline accuracy", "Balanced accuracy", "F1", "Log loss", "Seconds"]
+BAD_INPUT = 2  # the exit status
+MAX_TEXT_WIDTH = 120
+RANKING_COLUMNS = 3  # the ranking score, its interval and the model's standing
+PRINTED_SCORES = ("accuracy", "baseline_accuracy", "balanced_accuracy", "f1", "log_loss")
+PRINTED = [*(TITLES[score] for score in PRINTED_SCORES), SECONDS]
 
 
 def run(words: list[str]) -> int:
     try:
         arguments = flags.parser().parse_args(words)
-        (_compare if arguments.command == "compare" else _predict)(arguments)
+        if arguments.command == "compare":
+            _compare(arguments)
+        else:
+            _predict(arguments)
         sys.stdout.flush()
     except InputError as error:
-        _tell(str(error))
-        return 2
+        flag = flags.flag_for(error.setting, words[0])
+        _tell(f"{error} See {flag}." if flag else str(error))
+        return BAD_INPUT
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:  # whoever was reading, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
@@ -42,6 +52,15 @@ def run(words: list[str]) -> int:
 
 def _tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def _write(path: str, contents: bytes) -> None:
+    """Ctrl-C raises its exception here, so that a half-written draft is removed."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        write_file(path, contents)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
@@ -64,7 +83,8 @@ def _compare(arguments: Namespace) -> None:
         raise InputError("--choose and --threshold apply to a saved model; add --save-model.")
 
     def model() -> bytes:
-        saved = refit(comparison, arguments.choose, arguments.threshold)
+        with progress_bar("Training the model to save"):
+            saved = refit(comparison, arguments.choose, arguments.threshold)
         _tell(f"Saving {saved.name}. {saved.note}".strip())
         return saved.to_bytes()
 
@@ -84,17 +104,18 @@ def _compare(arguments: Namespace) -> None:
     comparison = compare(arguments.file, **flags.compare_keywords(arguments))
     for path, contents in outputs:
         if path:
-            write_file(path, contents())
+            _write(path, contents())
     text = json.dumps(comparison.to_dict(), indent=2) if arguments.json else as_text(comparison.summary)
     sys.stdout.buffer.write(f"{text}\n".encode(sys.stdout.encoding, errors="replace"))
 
 
 def as_text(summary: Summary) -> str:
-    width = min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else sys.maxsize
-    board = readable_leaderboard(summary)
+    """The main scores only, so as to fit a terminal. The JSON and the CSV have them all."""
+    width = min(shutil.get_terminal_size().columns, MAX_TEXT_WIDTH) if sys.stdout.isatty() else sys.maxsize
+    board = readable_leaderboard(summary).rename_axis(None)
     board = board[
-        [name for position, name in enumerate(board) if position < 3 or name in PRINTED]
-    ].rename_axis(None)
+        [name for position, name in enumerate(board) if position < RANKING_COLUMNS or name in PRINTED]
+    ]
 
     def wrapped(*lines: str) -> str:
         return "\n".join(textwrap.fill(printable(line), width) for line in lines)
@@ -111,10 +132,12 @@ def as_text(summary: Summary) -> str:
 def _predict(arguments: Namespace) -> None:
     _check_outputs([arguments.output], [arguments.model, arguments.file])
     reading = validated(flags.given(arguments, flags.READING), Reading)
-    found = load_model(arguments.model).predictions(arguments.file, reading)
-    for notice in found.notices:
+    with progress_bar("Scoring"):
+        predictions = load_model(arguments.model).predictions(arguments.file, reading)
+    for notice in predictions.notices:
         _tell(notice.text)
+    contents = to_csv(predictions.table, predictions.reading)
     if arguments.output:
-        write_file(arguments.output, to_csv(found.table))
+        _write(arguments.output, contents)
     else:
-        sys.stdout.buffer.write(to_csv(found.table))
+        sys.stdout.buffer.write(contents)

@@ -4,11 +4,13 @@ import argparse
 import json
 from typing import Any, NoReturn, get_args
 
+from clflab.core.data.columns.registry import TYPE_CHOICES
 from clflab.core.errors import InputError
-from clflab.core.experiment import Action, ColumnType, Metric, SplitKind
+from clflab.core.experiment import Action, Metric, SplitKind
 from clflab.core.models.registry import MODELS
 from clflab.core.text import quoted
 
+FILE_HELP = "delimited text, a workbook, Parquet, ARFF or LIBSVM, packed or not"
 READING: dict[str, dict[str, Any]] = {
     "encoding": {"help": "such as utf-8, cp1252 or gb18030"},
     "delimiter": {"help": "one character, tab or spaces"},
@@ -44,7 +46,7 @@ KEYWORDS: dict[str, dict[str, Any]] = {
     "balanced": _SWITCH | {"help": "weight the classes equally"},
     "tune": _SWITCH | {"help": "tune each model's main setting inside the training folds"},
     "calibrate": _SWITCH | {"help": "give probabilities to models that have none"},
-    "types": _MANY | {"metavar": "COL=TYPE", "help": f"one of {', '.join(get_args(ColumnType))}"},
+    "types": _MANY | {"metavar": "COL=TYPE", "help": f"one of {', '.join(TYPE_CHOICES)}"},
     "undo": _MANY
     | {
         "choices": get_args(Action),
@@ -62,13 +64,13 @@ class _Parser(argparse.ArgumentParser):
 def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="clflab")
     commands = top.add_subparsers(dest="command", required=True)
-    models = "\n".join(f"  {name:21}{', '.join(kind.settings)}" for name, kind in MODELS.items())
+    models = "\n".join(f"  {name:21}{', '.join(info.settings)}" for name, info in MODELS.items())
     compare = commands.add_parser(
         "compare",
         epilog=f"models and their settings:\n{models}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    compare.add_argument("file", help="delimited text, xlsx or Parquet")
+    compare.add_argument("file", help=FILE_HELP)
     _add(compare, "the comparison", KEYWORDS)
     output = compare.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print JSON in place of text")
@@ -85,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
 
     predict = commands.add_parser("predict")
     predict.add_argument("model", metavar="MODEL.json")
-    predict.add_argument("file", help="delimited text, xlsx or Parquet")
+    predict.add_argument("file", help=FILE_HELP)
     predict.add_argument("--output", metavar="OUT.csv", help="by default, standard output")
     for command in (compare, predict):
         _add(command, "reading the file (each is guessed if absent)", READING)
@@ -95,7 +97,17 @@ def parser() -> argparse.ArgumentParser:
 def _add(command: argparse.ArgumentParser, title: str, flags: dict[str, dict[str, Any]]) -> None:
     group = command.add_argument_group(title)
     for name, options in flags.items():
-        group.add_argument(f"--{name.replace('_', '-')}", **options)
+        group.add_argument(_flag(name), **options)
+
+
+def _flag(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
+
+
+def flag_for(setting: str | None, command: str) -> str | None:
+    """The flag that an error's setting stands for, if this command has it."""
+    offered = [*READING, *KEYWORDS, "threshold"] if command == "compare" else list(READING)
+    return _flag(setting) if setting in offered else None
 
 
 def given(arguments: argparse.Namespace, flags: dict[str, Any]) -> dict[str, Any]:

@@ -1,22 +1,33 @@
 """The `clflab` command. Each branch imports only what it needs, so that it starts quickly."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 USAGE = """\
 usage: clflab [streamlit options]        open the dashboard, on 127.0.0.1 unless --server.address is given
        clflab compare FILE [options]     compare classifiers on a table
        clflab predict MODEL.json FILE    score a new table with a saved model
+       clflab --version
 
 `clflab compare --help` and `clflab predict --help` list their options."""
 
 
 def main() -> None:
+    # Inside a library's import, KeyboardInterrupt is lost or turns into another error, so Ctrl-C ends the
+    # process at once. Only writing a file leaves anything to tidy up, and that sets its own handler.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
     arguments = sys.argv[1:]
     if arguments[:1] in (["-h"], ["--help"]):
         print(USAGE)
+    elif arguments[:1] == ["--version"]:
+        from clflab.core.version import version
+
+        print(f"clflab {version()}")
     elif arguments and not arguments[0].startswith("-"):
         from .commands import run
 

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..experiment import Data, Generated, Points, Reading, Sample, Source, Upload, fingerprint
 from .builtin.generators import generated_frame, generator_of
 from .builtin.samples import SAMPLES, sample_frame
+from .readers.frames import number_columns
 from .readers.reading import read_table
 from .table import Table
 
@@ -17,10 +18,12 @@ Files = Mapping[str, bytes | pd.DataFrame]  # by SHA-256
 
 
 def describe_upload(name: str, contents: bytes | pd.DataFrame) -> Upload:
+    # A file name that is not UTF-8 arrives with halves of characters, which JSON cannot hold.
+    name = name.encode(errors="replace").decode()
     if isinstance(contents, bytes):
         return Upload(name, hashlib.sha256(contents).hexdigest())
     digest = hashlib.sha256(repr(list(contents.columns)).encode())
-    numeric = [kind.kind in "fiu" for kind in contents.dtypes]
+    numeric = number_columns(contents)
     for column in contents.loc[:, numeric].to_numpy(np.float64, na_value=np.nan).T:
         digest.update(np.ascontiguousarray(column).data)
     for _, other in contents.loc[:, np.logical_not(numeric)].items():

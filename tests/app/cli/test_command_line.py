@@ -85,7 +85,7 @@ def test_a_saved_model_scores_a_new_file(folder, capsys):
     (folder / "new.csv").write_bytes(csv(new.iloc[:, ::-1], sep=";", decimal=","))
     capsys.readouterr()
     assert run(["predict", "m.json", "new.csv"]) == 0
-    scored = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    scored = pd.read_csv(io.StringIO(capsys.readouterr().out), sep=";", decimal=",")
     expected = load_model("m.json").predict(new)
     assert list(scored["probability_leaves"]) == pytest.approx(list(expected["probability_leaves"]))
     assert list(scored["prediction"] == "leaves") == list(scored["probability_leaves"] > 0.2)

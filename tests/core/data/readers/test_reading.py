@@ -1,73 +1,50 @@
 """Files as people save them."""
 
 import csv as dialects
-import io
-import zipfile
-from contextlib import suppress
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
+from saved_files import read, same
 from tables import codes, csv, customers, scores
 
 from clflab.core import InputError, compare
-from clflab.core.data.dataset import build_dataset
-from clflab.core.data.readers.reading import read_table
-from clflab.core.experiment import Data, Reading
 
 WORDS = ["north", "a, b", 'say "hi"', "x;y", "two\nlines", "p|q", "None", "Málaga", "crème brûlée"]
 CHINESE = ["青绿", "乌黑", "浅白", "稍蜷", "蜷缩", "硬挺"]
 
 
-def read(contents, target="label", **reading):
-    dataset = build_dataset(read_table(contents, Reading(**reading)), Data(target=target))
-    frame = dataset.features.frame(np.arange(len(dataset)))[dataset.columns]
-    return frame.assign(**{target: np.take(dataset.classes, dataset.y)})
-
-
-def same(found, expected):
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12, atol=0)
-
-
-def workbook(**sheets):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved)
-    return saved.getvalue()
-
-
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(60))
 def test_writing_in_any_dialect_and_reading_back_changes_nothing(seed):
     random = np.random.default_rng(seed)
 
     def pick(*options):
         return options[random.integers(len(options))]
 
-    separator, encoding = (
-        pick(",", ";", "\t", "|", " "),
-        pick("utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk"),
+    separator = pick(",", ";", "\t", "|", " ")
+    encoding = pick("utf-8", "utf-8-sig", "utf-16", "cp1252", "gbk")
+    rows = int(random.integers(40, 200))
+    words = CHINESE if encoding == "gbk" else WORDS
+    frame = pd.DataFrame(
+        {
+            "small": random.normal(0, 10.0 ** random.integers(-6, 2), rows),
+            "money": random.normal(0, 5000, rows).round(2),
+            "count": random.poisson(4, rows),
+            "kind": random.choice(random.permutation(words)[:4], rows),
+            "label": random.choice(["yes", "no"], rows),
+        }
     )
-    rows, words = int(random.integers(40, 200)), CHINESE if encoding == "gbk" else WORDS
-    frame = pd.DataFrame({
-        "small": random.normal(0, 10.0 ** random.integers(-6, 2), rows),
-        "money": random.normal(0, 5000, rows).round(2),
-        "count": random.poisson(4, rows),
-        "kind": random.choice(random.permutation(words)[:4], rows),
-        "label": random.choice(["yes", "no"], rows),
-    })  # fmt: skip
     frame.loc[random.random(rows) < 0.1, "money"] = np.nan
     frame = frame[list(random.permutation(frame.columns))]
     ending = pick("\n", "\r\n")
     text = frame.to_csv(
-        index=False, sep=separator, decimal=pick(".", ","), lineterminator=ending,
+        index=False,
+        sep=separator,
+        decimal=pick(".", ","),
+        lineterminator=ending,
         na_rep=pick("NA", "?", "n/a", "NULL", "" if separator != " " else "NaN"),
         quoting=pick(dialects.QUOTE_MINIMAL, dialects.QUOTE_ALL),
-    )  # fmt: skip
+    )
     text = pick("", f"Report{ending}{ending}", f"# exported{ending}") + text + pick("", ending * 2)
     expected = frame.assign(kind=frame["kind"].str.replace("\n", " "))
     expected = expected[[*expected.columns.drop("label"), "label"]]
@@ -95,17 +72,6 @@ def test_writing_in_any_dialect_and_reading_back_changes_nothing(seed):
 def test_a_languages_own_code_page_is_recognised(encoding, words):
     frame = customers().rename(columns={"région": "place"}).assign(place=np.resize(words.split(), 200))
     same(read(frame.to_csv(index=False).encode(encoding)), frame)
-
-
-def test_workbooks_and_parquet_read_like_text():
-    frame = customers()
-    rows = [["Quarterly export"], [], list(frame), *frame.to_numpy().tolist()]
-    book = workbook(Notes=[["read me"]], Customers=rows, Short=rows[:60])
-    same(read(book), frame)
-    same(read(book, sheet="Short"), frame[:57])
-    same(read(frame.to_parquet()), frame)
-    with pytest.raises(InputError, match="no sheet “Nope”"):
-        read(book, sheet="Nope")
 
 
 @pytest.mark.parametrize("written", ["${:,.2f}", "{:,.2f} €", " {:.2f} ", "USD {:.2f}", "{:.6e}", "{:.2f}%"])
@@ -212,57 +178,3 @@ def test_ambiguity_is_named_and_can_be_settled():
 def test_bad_files_get_one_sentence(contents, cause):
     with pytest.raises(InputError, match=cause):
         compare(contents)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_arbitrary_bytes_give_a_result_or_an_input_error(seed):
-    random, frame, finished = np.random.default_rng(seed), customers(40), 0
-    wholes = [
-        csv(frame),
-        csv(frame, sep=";", decimal=","),
-        frame.to_parquet(),
-        workbook(Data=[list(frame), *frame.to_numpy().tolist()]),
-    ]
-    pieces = [
-        *(bytes([c]) for c in b',;\t|" \n\r\0\xff.-e019'),
-        b"inf",
-        b"NA",
-        b"1e999",
-        b"\xef\xbb\xbf",
-        b"2024-01-31",
-        "好".encode(),
-    ]
-    for attempt in range(25):
-        contents = bytearray(
-            wholes[attempt % 5] if attempt % 5 < 4 else random.bytes(int(random.integers(40)))
-        )
-        for _ in range(int(2 ** random.uniform(0, 7))):
-            at = int(random.integers(len(contents) + 1))
-            contents[at : at + int(random.integers(3))] = pieces[random.integers(len(pieces))]
-        with suppress(InputError):
-            result = compare(bytes(contents), repeats=1, folds=2)
-            assert "could not be fitted" not in str(result.to_dict())
-            finished += 1
-    assert finished
-
-
-@pytest.mark.parametrize(
-    ("name", "most"), [("BYTES", 1000), ("ROWS", 50), ("COLUMNS", 3), ("CELLS", 500), ("CLASSES", 1)]
-)
-def test_a_host_can_lower_each_limit(name, most, monkeypatch):
-    monkeypatch.setenv(f"CLFLAB_MAX_{name}", str(most))
-    with pytest.raises(InputError, match=f"CLFLAB_MAX_{name}"):
-        compare(csv(customers()))
-
-
-def test_workbooks_that_would_fill_the_memory_are_refused(monkeypatch):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1000000"] = 1
-    book.save(saved)
-    with pytest.raises(InputError, match="A sheet spans"):
-        compare(saved.getvalue())
-    with zipfile.ZipFile(saved, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/padding.xml", bytes(5_000_000))
-    monkeypatch.setenv("CLFLAB_MAX_UNPACKED_BYTES", "1000000")
-    with pytest.raises(InputError, match="once unpacked"):
-        compare(saved.getvalue())

@@ -1,0 +1,1 @@
+"""The Python interface: `compare`, and what turns its arguments into an experiment."""
