@@ -17,12 +17,14 @@ from .session import session
 from .sharing import address, shared_result
 from .sidebar import panel as sidebar
 
+SIDEBAR_WIDTH = 320  # pixels; on a phone it starts closed
+
 _warm_up_once = cache(warm_up)
 
 
 def main() -> None:
     _warm_up_once()
-    st.set_page_config(NAME, "🔬", layout="wide")
+    st.set_page_config(NAME, "🔬", layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.logo(LOGO, size="large")
     try:
         results_only = address.read()

@@ -28,7 +28,6 @@ def render() -> None:
     summary = comparison.summary
     results.verdict(summary)
     audit.render([notice for notice in summary.notices if notice.code in ALARMS], comparison.experiment)
-    show.heading("Leaderboard")
     results.leaderboard(summary)
     if actions := [notice for notice in summary.notices if notice.code not in ALARMS]:
         show.heading("What was done to the data")

@@ -49,6 +49,18 @@ def upload(app, name, contents, label="Upload a table"):
     return labelled(app.file_uploader, label).upload(name, contents).run()
 
 
+def choose(app, label, value):
+    return labelled(app.selectbox, label).select(value).run()
+
+
+def shown(app, label):
+    return labelled(app.selectbox, label).value
+
+
+def click(app, label):
+    return labelled(app.button, label).click().run()
+
+
 def visit_of(app):
     return app.session_state[KEY]
 

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from msgspec.structs import replace
 
-from clflab.core.data.readers.delimited import COMMON_ENCODINGS
+from clflab.core.data.readers.dialect import COMMON_ENCODINGS
 from clflab.core.data.table import Table
 from clflab.core.errors import InputError
 from clflab.core.experiment import Data, Reading

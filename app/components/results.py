@@ -1,5 +1,7 @@
 """A comparison's summary on a page: the same for its maker and for whoever was sent the link."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -30,8 +32,13 @@ def verdict(summary: Summary) -> None:
     show.note(wording.task(summary))
 
 
-def leaderboard(summary: Summary) -> None:
-    _board(summary, short=not widgets.switch("Show every score", "all scores"))
+def leaderboard(summary: Summary, beside: Callable[[], None] = lambda: None) -> None:
+    """`beside` draws further controls in the heading's row."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Leaderboard", anchor=False, width="stretch")
+        every_score = widgets.switch("Show every score", "all scores")
+        beside()
+    _board(summary, short=not every_score)
     show.note(f"{wording.ranking(summary)} n/a means that a score is not defined for that model.")
     for remark in wording.remarks(summary):
         show.note(remark)
@@ -53,6 +60,7 @@ def _board(summary: Summary, short: bool) -> None:
     columns[STANDING] = st.column_config.TextColumn(
         width=CHARACTER_WIDTH * longest + CELL_PADDING, help=f"{STANDING}: {MEANINGS[STANDING]}."
     )
+    board = board.reset_index().set_index(board.index.rename(None))  # an index is drawn pale and unstyled
     styles = pd.DataFrame("", board.index, board.columns)
     verdict = summary.verdict
     if verdict.beats_baseline and verdict.recommended and not verdict.provisional:
@@ -60,6 +68,7 @@ def _board(summary: Summary, short: bool) -> None:
     st.dataframe(
         board.style.apply(lambda _: styles, axis=None),
         column_config=columns,
+        hide_index=True,
         row_height=28,
         height="content",
         placeholder="n/a",

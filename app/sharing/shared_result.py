@@ -24,7 +24,6 @@ def render(snapshot: Snapshot, expires: datetime) -> None:
     st.title("Which classifier should I use?", anchor=False)
     results.verdict(summary)
     audit.render(summary.notices, None)
-    show.heading("Leaderboard")
     results.leaderboard(summary)
     results.fold_scores(summary)
     _pictures(snapshot)

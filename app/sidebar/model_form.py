@@ -33,6 +33,7 @@ def render(experiment: Experiment) -> None:
         options=list(options),
         format_func=options.__getitem__,
         selection_mode="multi",
+        size="small",
     )
     drawer("Model settings", partial(_settings, experiment))
 
