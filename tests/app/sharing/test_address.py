@@ -23,7 +23,6 @@ from dashboard import (
     words,
 )
 from msgspec.structs import replace
-from streamlit.testing.v1.util import patch_config_options
 from tables import csv, customers
 
 from clflab.app.choices import Choices
