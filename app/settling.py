@@ -3,7 +3,7 @@
 from clflab.core.data.dataset import Dataset
 from clflab.core.data.sources import source_fingerprint
 from clflab.core.errors import InputError
-from clflab.core.experiment import Experiment, Source, Upload
+from clflab.core.experiment import Experiment, Points, Source, Upload
 from clflab.core.text import listed, quoted
 
 from . import choices, history, state
@@ -73,10 +73,18 @@ def _keeping_positive_class(experiment: Experiment, audited: Dataset) -> Experim
     before, after = session().task, _task(experiment)
     if before is None or experiment.protocol.positive is not None:
         return experiment
-    edited = after.data_id in (before.data_id, "points") and after.target == before.target
-    if edited and after.positive != before.positive and before.positive in audited.classes:
+    same_task = after.target == before.target and (
+        after.data_id == before.data_id or _newly_edited(experiment.data.source)
+    )
+    if same_task and after.positive != before.positive and before.positive in audited.classes:
         return choices.with_positive(experiment, before.positive)
     return experiment
+
+
+def _newly_edited(source: Source) -> bool:
+    """Whether these points were just made from the data on show, and are not ones to come back to."""
+    earlier = session().shelf.get(data_id(source))
+    return isinstance(source, Points) and not (earlier and earlier.experiment.data.source == source)
 
 
 def _take_up(experiment: Experiment) -> None:

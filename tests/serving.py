@@ -113,7 +113,12 @@ class Visit:
             self.settle()
 
     def link(self, title):
-        return self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first
+        """A page's link in the menu. Those of the teaching pages are behind Learn."""
+        links = self.page.locator('[data-testid="stTopNavLink"], [data-testid="stTopNavDropdownLink"]')
+        link = links.filter(has_text=title, visible=True).first
+        if not link.count():
+            self.page.get_by_test_id("stTopNavSection").filter(visible=True).first.click()
+        return link
 
     def go(self, title):
         self.link(title).click()

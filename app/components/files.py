@@ -16,7 +16,7 @@ from ..sharing import loans
 from .markdown import escaped
 from .widgets import current_key, new_key
 
-TABLE_FORMATS = "CSV or other delimited text, a spreadsheet, Parquet, ARFF or LIBSVM, also as gz or zip."
+TABLE_FORMATS = "CSV or other delimited text, xlsx, xls, ods, Parquet, ARFF or LIBSVM, also zipped or as gz."
 MEGABYTE = 1_000_000
 
 
@@ -32,8 +32,10 @@ def uploader(label: str, name: str, save: Callable[[Upload], None], help: str = 
         if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
             # Streamlit would keep every file until the visit ends.
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        upload = state.keep_file(file.name, file.getvalue())
+        loans.release(upload)
         try:
-            save(state.keep_file(file.name, file.getvalue()))
+            save(upload)
         except InputError as error:
             state.refuse(error)
 

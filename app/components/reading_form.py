@@ -41,6 +41,7 @@ def fields(reading: Reading, table: Table | None, key: str, on_change: Callable[
     choices = dict(CHOICES)
     if table and table.format != "text":
         del choices["encoding"], choices["delimiter"]
+    has_lines = table is None or table.format in ("text", "workbook")
     if table is None or table.sheets:
         choices = {"sheet": ("Sheet", {name: name for name in table.sheets} if table else {})} | choices
     with st.grid("auto", min_column_width=170):
@@ -60,7 +61,7 @@ def fields(reading: Reading, table: Table | None, key: str, on_change: Callable[
                 format_func=lambda value, labels=options: labels.get(value, value),
                 accept_new_options=name == "sheet" and not table,
             )
-        for name, (label, lowest) in LINES.items():
+        for name, (label, lowest) in LINES.items() if has_lines else ():
             optional_number(
                 label,
                 f"{key} {name}",

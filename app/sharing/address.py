@@ -95,8 +95,6 @@ def use_upload(file: Upload) -> None:
     visit = session()
     awaited = visit.awaiting_file
     visit.awaiting_file = False
-    if visit.loan:  # whoever brings a file has not borrowed it
-        visit.loan = Loan(visit.loan.token, visit.loan.choices, visit.loan.hashes - {file.sha256})
     if visit.sealed and _unseal(visit.sealed, file):
         visit.sealed = b""
         return

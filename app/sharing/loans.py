@@ -1,6 +1,9 @@
 """Rows that came with a share are only lent: they go when its link is revoked or expires."""
 
+from dataclasses import replace
+
 from clflab.core.errors import InputError
+from clflab.core.experiment import Upload
 
 from .. import history, state
 from ..choices import Choices, uploads
@@ -15,6 +18,13 @@ def in_use() -> Loan | None:
     if visit.loan and any(file.sha256 in visit.loan.hashes for file in files):
         return visit.loan
     return None
+
+
+def release(file: Upload) -> None:
+    """Whoever brings a file has not borrowed it."""
+    visit = session()
+    if visit.loan:
+        visit.loan = replace(visit.loan, hashes=visit.loan.hashes - {file.sha256})
 
 
 def require_live(loan: Loan) -> None:
