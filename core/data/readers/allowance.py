@@ -7,7 +7,7 @@ from ...limits import enforce, limit
 
 # Tables seldom pack better than 20 to 1, while a file that is built to fill the memory packs 1,000 to 1.
 MAX_GROWTH = 100
-FREE_BYTES = 250_000_000  # any file may grow to this, however small it is
+FREE_BYTES = 100_000_000  # any file may grow to this, however small it is
 NUMBER_BYTES = 8
 
 

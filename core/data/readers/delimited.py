@@ -9,7 +9,6 @@ from ...experiment import Reading
 from ...limits import enforce
 from ..columns.numerals import looks_like_number
 from ..table import SetAside, Table
-from .dialect import COMMON_ENCODINGS as COMMON_ENCODINGS
 from .dialect import guess_delimiter, head, sample_rows, separator_of, standardised
 from .header import Row
 from .layout import Expected, Layout, find_layout

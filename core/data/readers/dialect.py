@@ -6,6 +6,7 @@ import io
 import re
 
 import chardet
+import numpy as np
 
 from ...errors import InputError
 from ...text import quoted
@@ -26,7 +27,7 @@ MISFIT_WEIGHT = 0.5  # lower still, so that spaces win where another delimiter s
 
 _SPACED_NUMBERS = re.compile(r"\s*+-?\d*+\.\d++(\s++-?[\d.]++)++\s*+")
 _DECIMAL_COMMA = re.compile(r"-?\d++,\d++([eE][-+]?\d++)?")
-_TAB_AT_EDGE = re.compile(rb"(?<![^\r\n])\t|\t(?![^\r\n])")
+_TAB_AT_EDGE = re.compile(rb"\t(?:(?<![^\r\n]\t)|(?![^\r\n]))")
 
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -76,19 +77,21 @@ def separator_of(delimiter: str) -> str:
 def standardised(data: bytes, separator: str) -> tuple[bytes, str]:
     """Text that a strict parser can split at one character, and that character."""
     if separator == " ":
-        return _TAB_AT_EDGE.sub(b"", _outside_quotes(data, rb"[ \t]+", b"\t")), "\t"
+        return _TAB_AT_EDGE.sub(b"", _spaces_as_tabs(data)), "\t"
     if f'{separator} "' in head(data):  # a quotation mark counts only at the very start of a field
-        mark = separator.encode()
-        return _outside_quotes(data, re.escape(mark) + rb" ++\Z", mark), separator
+        quoted_or_padded = rb'((?:"[^"]*+"?)++)|(%b) ++(?=")' % re.escape(separator.encode())
+        return re.sub(quoted_or_padded, rb"\1\2", data), separator
     return data, separator
 
 
-def _outside_quotes(data: bytes, pattern: bytes, replacement: bytes) -> bytes:
-    compiled = re.compile(pattern)
-    literal = replacement.replace(b"\\", b"\\\\")
-    parts = data.split(b'"')
-    parts[::2] = [compiled.sub(literal, part) for part in parts[::2]]
-    return b'"'.join(parts)
+def _spaces_as_tabs(data: bytes) -> bytes:
+    """One tab for each run of spaces and tabs outside quotation marks."""
+    text = np.frombuffer(data, np.uint8)
+    is_gap = (text == ord(" ")) | (text == ord("\t"))
+    if b'"' in data:
+        is_gap &= ~np.logical_xor.accumulate(text == ord('"'))
+    repeats = np.append(False, is_gap[1:] & is_gap[:-1])
+    return np.where(is_gap, np.uint8(ord("\t")), text)[~repeats].tobytes()
 
 
 def sample_rows(text: str, separator: str) -> list[Row]:

@@ -27,12 +27,18 @@ def as_frame(data: Any) -> pd.DataFrame:
         data = data.toarray()
     if isinstance(data, np.ndarray) and data.dtype.names:
         return pd.DataFrame(data)
-    if isinstance(data, np.ndarray | list | tuple) and len(data) and np.ndim(data[0]) == 1:
+    if isinstance(data, np.ndarray | list | tuple) and _has_rows(data):
         return pd.DataFrame(data, copy=False).infer_objects().add_prefix("x")
     raise InputError(
         f"The data is a {type(data).__name__} that is not a table; give a path, a file's bytes, a pandas, "
         "Polars or Arrow table, or an array of rows and columns."
     )
+
+
+def _has_rows(data: Any) -> bool:
+    if isinstance(data, np.ndarray):
+        return data.ndim == 2
+    return all(isinstance(row, np.ndarray | list | tuple) for row in data)
 
 
 def _nullable_integers(kind: Any) -> Any:

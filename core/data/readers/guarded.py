@@ -12,7 +12,7 @@ T = TypeVar("T")
 # An honest file needs a small part of each of these.
 BASE_SECONDS = 3.0
 SECONDS_PER_BYTE = 1e-6
-BASE_BYTES = 100_000_000  # the interpreter and the library
+BASE_BYTES = 200_000_000  # the interpreter and the library
 COPIES = 2  # the library's own form of the table, and the one that is sent back
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ...errors import InputError
 from ...execution import IMPORT_LOCK
 from ...experiment import Reading
-from ...limits import enforce_shape
+from ...limits import enforce, enforce_shape
 from ...text import printable
 from ..table import MAX_EXACT_INTEGER, Cells, Table, unique_names
 from .allowance import Allowance
@@ -73,6 +73,7 @@ def read_libsvm(data: bytes, reading: Reading, expected: Expected | None, allowa
     with IMPORT_LOCK:
         from sklearn.datasets import load_svmlight_file
 
+    enforce("rows", data.count(b"\n"), "The file has")
     try:
         sparse, labels = load_svmlight_file(io.BytesIO(data), zero_based=True)
     except (ValueError, OverflowError) as error:
