@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from time import perf_counter
 
 import numpy as np
@@ -12,24 +11,34 @@ from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..execution import checkpoint, executor
+from ..execution import checkpoint, claim_memory, executor
 from ..experiment import EvaluationProtocol, ModelConfig
+from ..folds import assign_folds
 from ..limits import enforce
 from ..matrix import Matrix
-from ..models.rules import decide
+from ..models.rules import array_cells
 from .fitting import Trained, Trainer
 from .metrics import defined_mean, measure
-from .splits import Plan, assign_folds
+from .model_result import FoldResult, ModelResult, combined
+from .splits import Plan
+
+__all__ = ["Fold", "ModelResult", "Workbench", "fold_fit", "run_models"]
 
 # If all encoded folds fit in this many cells they are kept, and results come model by model.
 KEPT_CELLS = 32_000_000
-SLOW_COST = 4
+KEPT_RULE_CELLS = 500_000
+QUICK_COST = 5
+TUNING_WORK = 5  # times the work of one fit
 JACKKNIFE_GROUPS = 20
+
+Task = tuple[int, int]  # a model's position, and a fold's number
 
 
 class Fold:
     def __init__(self, bench: "Workbench", number: int) -> None:
-        self._dataset, self._plan, self._protocol = bench.dataset, bench.plan, bench.protocol
+        self._dataset = bench.dataset
+        self._plan = bench.plan
+        self._protocol = bench.protocol
         self._number = number
 
     @cached_property
@@ -49,7 +58,9 @@ class Workbench:
     """What all tasks share. It is sent to a worker once, and encodes a fold when first asked for it."""
 
     def __init__(self, dataset: Dataset, plan: Plan, protocol: EvaluationProtocol) -> None:
-        self.dataset, self.plan, self.protocol = dataset, plan, protocol
+        self.dataset = dataset
+        self.plan = plan
+        self.protocol = protocol
         self.positive = dataset.class_number(protocol.positive)
         self.keeps_folds = dataset.cells * len(plan) <= KEPT_CELLS
         self._folds: dict[int, Fold] = {}
@@ -67,86 +78,84 @@ class Workbench:
             return self._folds[number]
 
 
-@dataclass(frozen=True)
-class _FoldResult:
-    metrics: Floats
-    scores: Floats | None
-    probabilistic: bool
-    seconds: float
-    note: str
-    sampled_rows: int | None
-    validation: Floats | None
-    chosen: float | None
-    jackknife: Floats | None
-
-
-@dataclass(frozen=True)
-class ModelResult:
-    """One model over all folds. Predictions come from the first repeat, where each row is tested once."""
-
-    failure: str = ""
-    folds: Floats = field(default_factory=lambda: np.empty(0))  # (folds, metrics)
-    samples: Floats = field(default_factory=lambda: np.empty(0))  # what the error is estimated from
-    scores: Floats = field(default_factory=lambda: np.empty(0))  # (outputs, tested rows)
-    predicted: Ints = field(default_factory=lambda: np.empty(0, np.int16))
-    probabilistic: bool = False
-    seconds: float = 0
-    note: str = ""
-    sampled_rows: int | None = None
-    validation: Floats | None = None  # (folds, grid)
-    chosen: tuple[float, ...] = ()
-
-    @cached_property
-    def means(self) -> Floats:
-        return defined_mean(self.folds)
+def fold_fit(bench: Workbench, config: ModelConfig, number: int) -> Trained:
+    """The very model that a fold's rows were scored by."""
+    return bench.fold(number).fit(config)
 
 
 def run_models(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[tuple[int, ModelResult]]:
-    """Yield each entry's position and result as its last fold finishes, cheap models first."""
-    dataset, count = bench.dataset, len(bench.plan)
+    """Yield each config's position and result as its last fold finishes: textbook models first."""
+    dataset = bench.dataset
+    n_folds = len(bench.plan)
     enforce("cells", len(dataset) * len(dataset.classes), "A score for each row and class makes")
-    tasks = [(position, number) for position in range(len(configs)) for number in range(count)]
-    costs = [config.info.cost for config in configs]
     if bench.keeps_folds:
-        tasks.sort(key=lambda task: costs[task[0]])
-    else:  # one fold at a time, in a round for the quick models and a round for the slow ones
-        tasks.sort(key=lambda task: (costs[task[0]] > SLOW_COST + 1, task[1], -costs[task[0]]))
+        claim_memory(8 * dataset.cells * n_folds)
+    work = dataset.cells * (TUNING_WORK if bench.protocol.tune else 1)
+    total_cost = n_folds * sum(config.info.cost + 1 for config in configs)
+    spent = 0
+    collected: list[dict[int, FoldResult | str]] = [{} for _ in configs]
+    for tasks in _stages(bench, configs):
+        items = [(configs[position], number) for position, number in tasks]
+        for index, result in executor(work).run(_run_fold, bench, items):
+            position, number = tasks[index]
+            spent += configs[position].info.cost + 1
+            checkpoint(spent / total_cost)
+            collected[position][number] = result
+            if len(collected[position]) == n_folds:
+                yield position, _model_result(bench, [collected[position].pop(n) for n in range(n_folds)])
 
-    collected: list[dict[int, _FoldResult | str]] = [{} for _ in configs]
-    items = [(configs[position], number) for position, number in tasks]
-    work = dataset.cells * (5 if bench.protocol.tune else 1)
-    for done, (index, result) in enumerate(executor(work).run(_run_fold, bench, items), 1):
-        checkpoint(done / len(tasks))
-        position, number = tasks[index]
-        collected[position][number] = result
-        if len(collected[position]) == count:
-            yield position, _combined([collected[position].pop(n) for n in range(count)], bench.plan)
+
+def _stages(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[list[Task]]:
+    """The textbook models' tasks, then the others', which could only slow the first by starting sooner."""
+    costs = [config.info.cost for config in configs]
+    for textbook in (True, False):
+        positions = [p for p, config in enumerate(configs) if (config.info.family == "textbook") == textbook]
+        tasks = [(position, number) for position in positions for number in range(len(bench.plan))]
+        if bench.keeps_folds:
+            tasks.sort(key=lambda task: costs[task[0]])
+        elif textbook:  # one fold at a time, in a round for the quick models and a round for the slow ones
+            tasks.sort(key=lambda task: (costs[task[0]] > QUICK_COST, task[1], -costs[task[0]]))
+        else:  # one fold at a time, and a blend after the fits that it reuses
+            tasks.sort(key=lambda task: (task[1], costs[task[0]]))
+        if tasks:
+            yield tasks
 
 
-def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> _FoldResult | str:
+def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | str:
+    """The result, or why there is none."""
     config, number = item
     fold = bench.fold(number)
     X, y = fold.test
     began = perf_counter()
     try:
         trained = fold.fit(config)
-        scores = trained.rule.scores(X)
+        rule = trained.rule
+        scores = rule.scores(X)
+        seconds = perf_counter() - began
+        if not np.isfinite(scores).all():
+            return "Its scores overflowed; scale the columns or use milder settings."
+        predicted = rule.decide(scores)
+        metrics = measure(y, scores, rule.probabilistic, bench.positive, predicted)
     except InputError as error:
         return str(error)
     except Exception as error:  # one model's failure must not cost the others their results
         logging.getLogger(__name__).debug("%s failed", config.id, exc_info=True)
         return f"It could not be fitted ({type(error).__name__}: {error})."
-    seconds = perf_counter() - began
-    if not np.isfinite(scores).all():
-        return "Its scores overflowed; scale the columns or use milder settings."
-
-    probabilistic = trained.rule.probabilistic
-    metrics = measure(y, scores, probabilistic, bench.positive)
-    jackknife = _pseudo_values(bench, y, scores, probabilistic, metrics) if len(bench.plan) == 1 else None
-    return _FoldResult(
-        metrics, scores if number < bench.plan.folds else None, probabilistic, seconds,
-        trained.note, trained.sampled_rows, trained.validation, trained.chosen, jackknife,
-    )  # fmt: skip
+    single = len(bench.plan) == 1
+    return FoldResult(
+        metrics=metrics,
+        scores=scores,
+        predicted=predicted,
+        probabilistic=rule.probabilistic,
+        offset=rule.offset,
+        seconds=seconds,
+        note=trained.note,
+        sampled_rows=trained.sampled_rows,
+        validation=trained.validation,
+        chosen=trained.chosen,
+        fit=trained if number < bench.plan.folds and array_cells(rule) <= KEPT_RULE_CELLS else None,
+        jackknife=_pseudo_values(bench, y, scores, rule.probabilistic, metrics) if single else None,
+    )
 
 
 def _pseudo_values(bench: Workbench, y: Ints, scores: Floats, probabilistic: bool, metrics: Floats) -> Floats:
@@ -158,28 +167,8 @@ def _pseudo_values(bench: Workbench, y: Ints, scores: Floats, probabilistic: boo
     return metrics + (len(rests) - 1) * (defined_mean(partial) - partial) if rests else metrics[None]
 
 
-def _combined(results: list[_FoldResult | str], plan: Plan) -> ModelResult:
+def _model_result(bench: Workbench, results: list[FoldResult | str]) -> ModelResult:
     if failures := [result for result in results if isinstance(result, str)]:
         return ModelResult(failures[0])
     folds = [result for result in results if not isinstance(result, str)]
-    parts = [fold.scores for fold in folds if fold.scores is not None]
-    tested = plan.assignments[0][plan.assignments[0] >= 0]
-    scores = np.empty((len(parts[0]), len(tested)), np.float64 if len(parts[0]) == 1 else np.float32)
-    predicted = np.empty(len(tested), np.int16)
-    for number, part in enumerate(parts):
-        places = np.flatnonzero(tested == number)
-        scores[:, places], predicted[places] = part.clip(-1e38, 1e38), decide(part)
-    metrics = np.array([fold.metrics for fold in folds])
-    validations = [fold.validation for fold in folds if fold.validation is not None]
-    return ModelResult(
-        folds=metrics,
-        samples=metrics if folds[0].jackknife is None else folds[0].jackknife,
-        scores=scores,
-        predicted=predicted,
-        probabilistic=all(fold.probabilistic for fold in folds),
-        seconds=sum(fold.seconds for fold in folds),
-        note=next((fold.note for fold in folds if fold.note), ""),
-        sampled_rows=next((fold.sampled_rows for fold in folds if fold.sampled_rows), None),
-        validation=np.array(validations) if validations else None,
-        chosen=tuple(fold.chosen for fold in folds if fold.chosen is not None),
-    )
+    return combined(folds, bench.plan, bench.dataset.y, bench.positive)

@@ -1,17 +1,29 @@
 """What every model has in common: its settings, and one way in."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..limits import enforce
+from ..matrix import Matrix
 from ..settings import setting
 from .fit import Fit
 from .multiclass import one_vs_all, one_vs_one
-from .rules import MAX_DEGREE, Linear, Polynomial, SomeClasses, monomials, with_columns
+from .rules import (
+    MAX_DEGREE,
+    Balanced,
+    Linear,
+    Polynomial,
+    SomeClasses,
+    balancing_offset,
+    monomials,
+    with_columns,
+)
 from .rules import polynomial_terms as polynomial_terms
 from .training import TrainingSet
 
@@ -34,13 +46,42 @@ class Model(ABC):
 
     binary_only: ClassVar[bool] = False
     gives_probabilities: ClassVar[bool] = False
+    reused: ClassVar[bool] = False  # whether a blend is built from its fits
 
     def probabilistic(self, classes: int) -> bool:
         """Whether its rule will give probabilities. One-vs-one's votes are none."""
         return self.gives_probabilities and (classes == 2 or self.multiclass != "ovo")
 
     def learn(self, train: TrainingSet) -> Fit:
+        """Class weights would bend probabilities, so a model that gives them has only its decision moved."""
+        if train.balanced and self.probabilistic(train.classes):
+            fit = self.learn(train.unweighted)
+            return replace(fit, rule=Balanced(fit.rule, self._assumed_shares(train)))
+        if self.reused and train.keeps_fits:
+            return train.shared((type(self), *vars(self).values()), lambda: self._learn_classes(train))
         return self._learn_classes(train)
+
+    def _assumed_shares(self, train: TrainingSet) -> Floats:
+        """The classes' shares that its probabilities rest on."""
+        return np.maximum(train.counts, 1) / len(train)
+
+    def decision_offset(self, train: TrainingSet) -> Floats:
+        """The `offset` of the rule that `learn` would give."""
+        if train.balanced and self.probabilistic(train.classes):
+            return balancing_offset(self._assumed_shares(train))
+        return np.zeros((1, 1))
+
+    def with_setting(self, name: str, value: Any) -> Self:
+        return replace(self, **{name: value})
+
+    def scores_along(self, name: str, values: Sequence[float], train: TrainingSet, X: Matrix) -> list[Floats]:
+        """The scores for `X` at each value of a setting. A model overrides this where fits can share work."""
+        return [self.with_setting(name, value).learn(train).rule.scores(X) for value in values]
+
+    def _learns_directly(self, train: TrainingSet) -> bool:
+        """Whether `_learn` can take these rows as they are."""
+        native = train.classes == 2 or (self.multiclass == "native" and not self.binary_only)
+        return native and bool(train.counts.all())
 
     def _learn_classes(self, train: TrainingSet) -> Fit:
         """Reduce the problem to ones that `_learn` can take."""
@@ -52,7 +93,7 @@ class Model(ABC):
             fewer = replace(train, y=np.searchsorted(present, train.y), classes=len(present))
             fit = Model._learn_classes(self, fewer)
             return replace(fit, rule=SomeClasses(fit.rule, present, train.classes))
-        if train.classes == 2 or (self.multiclass == "native" and not self.binary_only):
+        if self._learns_directly(train):
             return self._learn(train)
         if self.multiclass == "ova":
             return one_vs_all(self._learn, train)

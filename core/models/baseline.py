@@ -19,6 +19,10 @@ class Baseline(Model):
 
     gives_probabilities: ClassVar[bool] = True
 
+    def learn(self, train: TrainingSet) -> Fit:
+        """Weighted, all classes would tie, and rounding would pick the winner."""
+        return super().learn(train.unweighted)
+
     def _learn(self, train: TrainingSet) -> Fit:
         weights = np.zeros((train.outputs, train.X.width + 1))
         weights[:, -1] = scores_from(train.counts / len(train))

@@ -126,13 +126,16 @@ class _Discriminant(Model):
     gives_probabilities: ClassVar[bool] = True
 
     def _log_priors(self, train: TrainingSet) -> Floats:
+        return np.log(train.shares if self.priors is None else self._assumed_shares(train))
+
+    def _assumed_shares(self, train: TrainingSet) -> Floats:
         if self.priors is None:
-            return np.log(train.shares)
+            return super()._assumed_shares(train)
         if len(self.priors) != train.classes:
             raise InputError(
                 f"priors has {len(self.priors)} shares for {train.classes} classes; give one each."
             )
-        return np.log(np.divide(self.priors, sum(self.priors)))
+        return np.divide(self.priors, sum(self.priors))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

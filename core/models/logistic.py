@@ -1,6 +1,6 @@
 """Logistic regression, and softmax regression for more than two classes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from time import perf_counter
@@ -22,6 +22,9 @@ from .training import TrainingSet
 
 RECORDED = frozenset(TRACE_STEPS.tolist())
 OVERFLOW = 1e50
+MAX_STEPS = 2_000
+# Finding the span takes as long as a pass over dense rows for every ten of them.
+MAX_SPAN_ROWS = 1_000
 NOTES = {
     "separable": "The classes can be separated, wholly or in part, so no finite unpenalised optimum exists "
     "and the probabilities are too sure; set l2 above 0.",
@@ -44,7 +47,7 @@ class Logistic(LinearModel):
     )
     rate: float = setting(0.1, "Learning rate η", "For gradient, fixed_length and sgd.", low=1e-9)
     steps: int = setting(
-        2000, "Steps", "The most updates of the weights.", low=1, high=10_000_000, kind="whole"
+        MAX_STEPS, "Steps", "The most updates of the weights.", low=1, high=10_000_000, kind="whole"
     )
     batch: int = setting(1, "Batch size", "Rows in each step of sgd.", low=1, high=100_000, kind="whole")
     order: str = setting("shuffled", "Row order", "For sgd.", choices=("shuffled", "cyclic"))
@@ -54,6 +57,7 @@ class Logistic(LinearModel):
     tolerance: float = 1e-9
 
     gives_probabilities: ClassVar[bool] = True
+    reused: ClassVar[bool] = True
 
     @property
     def _second_order(self) -> bool:
@@ -63,9 +67,7 @@ class Logistic(LinearModel):
         """Easier rows with the same optimum, and the way back. They would change gradient descent's path."""
         if not self._second_order:
             return train, lambda weights: weights
-        # Finding the span takes as long as a pass over dense rows for every ten of them.
-        cheap = len(train) < min(train.X.stored, 1_000)
-        return train.reduced if cheap and not self.l1 else (train.centred, train.uncentre)
+        return (train.centred, train.uncentre) if self.l1 else _easier_rows(train)
 
     def _learn(self, train: TrainingSet) -> Fit:
         rows, restore = self._coordinates(train)
@@ -128,3 +130,26 @@ class Logistic(LinearModel):
             if (np.abs(moved) if len(moved) == 1 else np.ptp(moved, axis=0)).max() > 0.01:
                 return "separable"
         return "converged"
+
+
+def _easier_rows(train: TrainingSet) -> tuple[TrainingSet, Callable[[Floats], Floats]]:
+    """Rows with the same L2-penalised optimum, and the way back for their weights."""
+    if len(train) < min(train.X.stored, MAX_SPAN_ROWS):
+        return train.reduced
+    return train.centred, train.uncentre
+
+
+def l2_path(
+    train: TrainingSet, penalties: Iterable[float], tolerance: float, start: Linear | None = None
+) -> Iterator[Linear]:
+    """The optimum at each L2 penalty, found from the one before. It is convex, so no start can change it."""
+    rows, restore = _easier_rows(train)
+    weights = np.zeros((rows.outputs, rows.X.width + 1))
+    if start is not None and rows is train:
+        weights = start.weights
+    for l2 in penalties:
+        objective = CrossEntropy(rows, l2)
+        for point in islice(quasi_newton(objective, objective.at(weights), tolerance), MAX_STEPS):
+            checkpoint()
+            weights = point.weights
+        yield Linear(restore(weights), log_odds=True)

@@ -9,13 +9,17 @@ from ..settings import Setting, checked, settings_of
 from ..text import quoted
 from .base import Model
 from .baseline import Baseline
+from .blend import Blend
+from .boosting import Boosting
 from .discriminant import LDA, QDA
+from .forest import Forest, Tree
 from .least_squares import LeastSquares
 from .logistic import Logistic
 from .neighbours import KNN
 from .perceptron import AveragedPerceptron, DualPerceptron, Perceptron, Pocket
+from .splines import SplineLogistic
 from .svm import SVM
-from .yardsticks import Boosting, NaiveBayes, RbfSVM
+from .yardsticks import NaiveBayes, RbfSVM
 
 BASELINE_ID = "baseline"
 
@@ -182,6 +186,29 @@ MODELS = {
         colour="#009988",
         boundary="quadratic",
     ),
+    "tree": ModelInfo(
+        name="Decision tree",
+        model=Tree,
+        about="a few yes-or-no questions, one after another",
+        cost=4,
+        tuned="leaves",
+        grid=(2, 4, 8, 16, 32),
+        default=False,
+        family="yardstick",
+        erratic=True,
+        colour="#997700",
+        boundary="flexible",
+    ),
+    "spline_logistic": ModelInfo(
+        name="Spline logistic",
+        model=SplineLogistic,
+        about="logistic regression in which each number's effect may bend",
+        cost=10,
+        default=False,
+        family="challenger",
+        colour="#225588",
+        boundary="flexible",
+    ),
     "knn": ModelInfo(
         name="KNN",
         model=KNN,
@@ -205,16 +232,38 @@ MODELS = {
         colour="#BB7766",
         boundary="flexible",
     ),
+    "forest": ModelInfo(
+        name="Random forest",
+        model=Forest,
+        about="the mean of many large decision trees, each grown on a resample of the rows",
+        cost=25,
+        tuned="leaf_rows",
+        grid=(25, 8, 3, 1),
+        default=False,
+        family="yardstick",
+        colour="#117733",
+        boundary="flexible",
+    ),
     "boosting": ModelInfo(
         name="Gradient boosting",
         model=Boosting,
         about="many small decision trees, each correcting the last",
-        cost=7,
+        cost=30,
         tuned="leaves",
         grid=(2, 8, 31),
         default=False,
         family="challenger",
         colour="#44AA33",
+        boundary="flexible",
+    ),
+    "blend": ModelInfo(
+        name="Blend",
+        model=Blend,
+        about="a weighted mean of logistic regression, spline logistic and boosting",
+        cost=31,
+        default=False,
+        family="challenger",
+        colour="#AA3377",
         boundary="flexible",
     ),
 }

@@ -72,6 +72,12 @@ def parts_of(rule: Rule) -> list[Rule]:
     return parts
 
 
+def array_cells(rule: Rule) -> int:
+    """How many numbers the rule and its parts hold in arrays."""
+    held = sum(value.size for value in _fields(rule).values() if isinstance(value, np.ndarray))
+    return held + sum(map(array_cells, parts_of(rule)))
+
+
 def decide(scores: Floats) -> Ints:
     return (scores[0] > 0).astype(np.int64) if len(scores) == 1 else np.asarray(scores.argmax(axis=0))
 
@@ -101,6 +107,15 @@ def log_probabilities(scores: Floats) -> Floats:
 
 def probabilities(scores: Floats) -> Floats:
     return np.exp(log_probabilities(scores))
+
+
+def balancing_offset(shares: Floats) -> Floats:
+    """Added to scores, it divides each class's probability by its share."""
+    return -scores_from(shares)[:, None]
+
+
+def summed_log_loss(scores: Floats, y: Ints) -> float:
+    return -float(log_probabilities(scores)[y, np.arange(len(y))].sum())
 
 
 def scores_from(shares: Floats) -> Floats:
@@ -169,7 +184,7 @@ class Balanced(Rule):
 
     @property
     def offset(self) -> Floats:
-        return -scores_from(self.shares)[:, None]
+        return balancing_offset(self.shares)
 
 
 @dataclass(frozen=True)

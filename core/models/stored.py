@@ -8,8 +8,11 @@ from .kernels import KernelSum
 from .multiclass import OneVsAll, OneVsOne
 from .neighbours import Neighbours
 from .rules import Balanced, Chain, Linear, Polynomial, Rule, SomeClasses, WeightedSum
+from .splines import Basis, Spline
 from .training import RowProducts
-from .yardsticks import IndependentGaussians, Trees
+from .tree_inputs import TreeInputs
+from .trees import NumericTrees, TreeSum
+from .yardsticks import IndependentGaussians
 
 RULES: dict[str, tuple[type[Rule], tuple[str, ...]]] = {
     "Balanced": (Balanced, ("inner", "shares")),
@@ -24,8 +27,28 @@ RULES: dict[str, tuple[type[Rule], tuple[str, ...]]] = {
     "Quadratic": (Quadratic, ("whiteners", "constants")),
     "RowProducts": (RowProducts, ("weights", "log_odds")),
     "SomeClasses": (SomeClasses, ("inner", "present", "classes")),
-    "Trees": (Trees, ("start", "roots", "links", "values")),
+    "Spline": (Spline, ("inner", "basis", "means")),
+    "TreeSum": (
+        TreeSum,
+        (
+            "inputs",
+            "start",
+            "roots",
+            "outputs",
+            "links",
+            "thresholds",
+            "gaps_left",
+            "level_sets",
+            "levels",
+            "values",
+            "cover",
+        ),
+    ),
+    "Trees": (NumericTrees, ("start", "roots", "links", "values")),
     "WeightedSum": (WeightedSum, ("parts", "weights")),
 }
 # Parts of rules that are no rules themselves.
-PARTS: dict[type, tuple[str, ...]] = {}
+PARTS: dict[type, tuple[str, ...]] = {
+    Basis: ("centres", "spreads", "bent", "starts", "ends"),
+    TreeInputs: ("categories", "levels", "numbers"),
+}

@@ -1,7 +1,7 @@
 """Training rows, with the summaries of them that several models share."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.linalg import solve_triangular
 
 from ..arrays import Floats, Ints
 from ..caching import cached_property
+from ..folds import Dependence, Sides
 from ..limits import enforce
 from ..matrix import Matrix
 from .rules import Chain, Linear, Rule
@@ -25,6 +26,7 @@ NEGLIGIBLE_VARIANCE = 1e-13
 DISTANT_RANGES = 30
 PROBED_ROWS = 32
 VALIDATION_FOLDS = 5
+SCREENED_ROWS = 10_000
 
 
 class _Lazy:
@@ -44,6 +46,7 @@ class TrainingSet:
     y: Ints  # class numbers; with two classes, 1 is the textbooks' +1
     classes: int
     balanced: bool = False  # every class is to count the same
+    dependence: Dependence = field(default_factory=Dependence)  # what inner splits must keep whole
     keeps_fits: bool = False  # whether a model that others are built from is fitted only once
     final: bool = False  # whether the model is to be saved, and so may take longer than a fold's
 
@@ -51,7 +54,7 @@ class TrainingSet:
         return len(self.y)
 
     def take(self, rows: Ints) -> "TrainingSet":
-        return replace(self, X=self.X[rows], y=self.y[rows])
+        return replace(self, X=self.X[rows], y=self.y[rows], dependence=self.dependence.take(rows))
 
     @cached_property
     def _shared(self) -> dict[Hashable, _Lazy]:
@@ -66,6 +69,29 @@ class TrainingSet:
         if max_rows is None or max_rows >= len(self):
             return self
         return self.take(stratified_sample(self.y, max_rows, seed))
+
+    def validation_splits(self, seed: int) -> list[Sides]:
+        """Splits to stop boosting and choose penalties and blend weights. Each trains on every class."""
+
+        def usable_splits() -> list[Sides]:
+            splits = self.dependence.folds(self.y, VALIDATION_FOLDS, seed)
+            return [split for split in splits if len(np.unique(self.y[split[0]])) == self.classes]
+
+        return self.shared(("validation_splits", seed), usable_splits)
+
+    def telling_columns(self, candidates: Ints, count: int) -> Ints:
+        """The `count` columns, in rising order, whose class means differ most beside their spread."""
+        if len(candidates) <= count:
+            return candidates
+        rows = self.sample(SCREENED_ROWS, 0).centred
+        sums = rows.X.sums(np.eye(self.classes)[:, rows.y])[:, candidates]
+        mean = sums.sum(axis=0) / len(rows)
+        between = rows.counts @ (sums / np.maximum(rows.counts, 1)[:, None] - mean) ** 2
+        variance = mean * (1 - mean)  # of a 0/1 column
+        dense = candidates[candidates < rows.X.dense.shape[1]]
+        variance[: len(dense)] = rows.X.dense.var(axis=0)[dense]
+        separation = between / np.where(variance > 0, variance, np.inf)
+        return np.sort(candidates[np.argsort(-separation, kind="stable")[:count]])
 
     @cached_property
     def _unweighted(self) -> "TrainingSet":
@@ -105,6 +131,11 @@ class TrainingSet:
     @cached_property
     def weights(self) -> Floats:
         return self.class_weights[self.y]
+
+    @property
+    def row_weights(self) -> Floats | None:
+        """`weights` as scikit-learn takes them, which is quicker with none."""
+        return self.weights if self.balanced else None
 
     @property
     def shares(self) -> Floats:

@@ -1,0 +1,60 @@
+"""A weighted mean of the log-odds of logistic regression, spline logistic and boosting."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Floats, Ints, spaced
+from .boosting import Boosting
+from .challenger import Challenger
+from .fit import Fit
+from .logistic import Logistic
+from .rules import WeightedSum, summed_log_loss
+from .splines import SplineLogistic
+from .training import TrainingSet
+
+GRID_STEPS = 10
+MAX_VALIDATION_CELLS = 30_000
+# Before any row is seen, weights follow a Dirichlet distribution with these parameters.
+PRIOR = np.array([1.0, 2.0, 3.0])
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Blend(Challenger):
+    """Stacking (Wolpert, 1992): the weights come from training rows that the three were not fitted on."""
+
+    def _learn(self, train: TrainingSet) -> Fit:
+        seed = self.random_state
+        logistic = Logistic(random_state=seed)
+        spline = SplineLogistic(random_state=seed).learn(train)
+        boosting = Boosting(random_state=seed).learn(train)
+        labels = []
+        scores = []
+        for (fitting, checking), spline_scores, boosting_scores in zip(
+            train.validation_splits(seed), spline.validation_scores, boosting.validation_scores, strict=False
+        ):
+            logistic_scores = logistic.learn(train.take(fitting)).rule.scores(train.X[checking])
+            labels.append(train.y[checking])
+            scores.append([logistic_scores, spline_scores, boosting_scores])
+        weights = PRIOR / PRIOR.sum()
+        if scores:
+            weights = blend_weights(np.concatenate(scores, axis=2), np.concatenate(labels))
+        rule = WeightedSum([logistic.learn(train).rule, spline.rule, boosting.rule], weights)
+        return Fit(rule, details={"weights": weights})
+
+
+def blend_weights(scores: Floats, y: Ints) -> Floats:
+    """The posterior mean of weights that sum to 1, for `scores` (3, outputs, n).
+
+    The best weights for a few rows are mostly noise; the mean stays near the prior until rows say otherwise.
+    """
+    rows = spaced(len(y), MAX_VALIDATION_CELLS // scores.shape[1])
+    scores = scores[:, :, rows]
+    counts = [
+        point for point in product(range(GRID_STEPS + 1), repeat=len(PRIOR)) if sum(point) == GRID_STEPS
+    ]
+    grid = np.array(counts) / GRID_STEPS
+    losses = np.array([summed_log_loss(np.tensordot(weights, scores, 1), y[rows]) for weights in grid])
+    log_posterior = np.log(grid + 0.5 / GRID_STEPS) @ (PRIOR - 1) - losses
+    return np.asarray(np.average(grid, axis=0, weights=np.exp(log_posterior - log_posterior.max())))

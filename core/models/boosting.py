@@ -1,0 +1,151 @@
+"""Gradient-boosted trees, fitted by scikit-learn."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, blocks
+from ..execution import IMPORT_LOCK, checkpoint, single_openmp_thread
+from ..matrix import Matrix
+from ..settings import setting
+from .baseline import Baseline
+from .challenger import Challenger
+from .fit import Fit
+from .rules import Rule, WeightedSum
+from .training import TrainingSet
+from .tree_inputs import TreeInputs
+from .trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links
+
+MIN_LEAVES = 4
+MAX_LEAVES = 31
+ROWS_PER_LEAF = 10
+COLUMN_SHARE = 0.5  # of the columns are tried at each split
+L2 = 3.0
+MAX_TREES = 1_500  # over all classes, in a fold's fit
+MAX_ROUNDS = 500
+UNSTOPPED_ROUNDS = 50  # where no rows can be spared to stop on
+PATIENCE = 1.0  # it stops after this many rounds without gain, over the learning rate
+FINAL_SLOWDOWN = 2  # a saved model takes steps this many times smaller, and as many times more
+
+
+@dataclass(frozen=True)
+class FittedBooster(Rule):
+    """Scores through scikit-learn's public interface, so that comparing works with any of its versions."""
+
+    inputs: TreeInputs
+    booster: Any
+
+    def scores(self, X: Matrix) -> Floats:
+        with single_openmp_thread():
+            parts = [
+                self.booster.decision_function(self.inputs.of(X[rows]))
+                for rows in blocks(len(X), len(self.inputs) // 4)
+            ]
+        return np.ascontiguousarray(np.atleast_2d(np.concatenate(parts).T))
+
+    def plain(self) -> TreeSum:
+        """scikit-learn has no public view of these trees; a test holds this reading to its predictions."""
+        predictors = [tree for stage in self.booster._predictors for tree in stage]
+        trees = [tree.nodes for tree in predictors]
+        roots, links = joined_links(
+            [np.where(tree["is_leaf"], -1, tree["feature_idx"]) for tree in trees],
+            [tree["left"] for tree in trees],
+            [tree["right"] for tree in trees],
+        )
+        nodes = np.concatenate(trees)
+        sets = [tree.raw_left_cat_bitsets for tree in predictors]
+        first_sets = np.repeat(np.cumsum([0, *map(len, sets[:-1])]), [len(tree) for tree in trees])
+        start = self.booster._baseline_prediction.ravel()
+        return TreeSum(
+            inputs=self.inputs,
+            start=start,
+            roots=roots,
+            outputs=np.arange(len(trees)) % len(start),
+            links=links,
+            thresholds=nodes["num_threshold"].clip(-BEYOND_ALL, BEYOND_ALL),
+            gaps_left=nodes["missing_go_to_left"].astype(np.int64),
+            level_sets=np.where(nodes["is_categorical"], first_sets + nodes["bitset_idx"], NO_LEVELS),
+            levels=np.concatenate(sets).astype(np.int64),
+            values=np.where(nodes["is_leaf"], nodes["value"], 0)[:, None],
+            cover=nodes["count"].astype(np.float64),
+        )
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Boosting(Challenger):
+    """Gradient-boosted trees (Friedman, 2001), stopped when a fifth of the training rows gains no more.
+
+    A saved model is the mean of several, each stopped on another fifth.
+    """
+
+    trees: int | None = setting(
+        None,
+        "Rounds",
+        "How many trees are added for each class. Empty: until more stop helping.",
+        low=1,
+        high=1000,
+        kind="whole",
+    )
+    leaves: int | None = setting(
+        None,
+        "Leaves",
+        "The size of each tree. Empty: √rows / 4, from 4 to 31.",
+        low=2,
+        high=255,
+        kind="whole",
+    )
+    rate: float | None = setting(
+        None, "Learning rate", "How much each tree counts. Empty: chosen for the table.", low=1e-4, high=1
+    )
+
+    def _learn(self, train: TrainingSet) -> Fit:
+        if not len(TreeInputs.with_categories(train)):
+            return Baseline().learn(train)
+        splits = [] if self.trees else train.validation_splits(self.random_state)
+        if not splits:
+            return Fit(self._boost(train, None, self.random_state))
+        members: list[Rule] = []
+        validation_scores = []
+        for number, (fitting, checking) in enumerate(splits if train.final else splits[:1]):
+            validation = train.take(checking)
+            members.append(self._boost(train.take(fitting), validation, self.random_state + number))
+            validation_scores.append(members[-1].scores(validation.X))
+        rule = WeightedSum(members, np.full(len(members), 1 / len(members)))
+        return Fit(rule, validation_scores=validation_scores)
+
+    def _boost(self, train: TrainingSet, validation: TrainingSet | None, seed: int) -> FittedBooster:
+        with IMPORT_LOCK:
+            from sklearn.ensemble import HistGradientBoostingClassifier
+
+        checkpoint()
+        inputs = TreeInputs.with_categories(train)
+        slowdown = FINAL_SLOWDOWN if train.final else 1
+        rate = self.rate or _default_rate(train) / slowdown
+        if validation is None:
+            rounds = self.trees or UNSTOPPED_ROUNDS
+            stopping = {}
+        else:
+            rounds = min(MAX_ROUNDS, max(MAX_TREES // train.outputs, 20)) * slowdown
+            stopping = {"X_val": inputs.of(validation.X), "y_val": validation.y}
+        booster = HistGradientBoostingClassifier(
+            learning_rate=rate,
+            max_iter=rounds,
+            max_leaf_nodes=self.leaves or int(np.clip(sqrt(len(train)) / 4, MIN_LEAVES, MAX_LEAVES)),
+            min_samples_leaf=int(np.clip(len(train) // 10, 1, ROWS_PER_LEAF)),
+            max_features=COLUMN_SHARE,
+            l2_regularization=L2,
+            categorical_features=list(range(len(inputs.categories))) or None,
+            early_stopping=bool(stopping),
+            n_iter_no_change=int(np.clip(PATIENCE / rate, 5, 50)),
+            tol=1e-4,
+            random_state=seed,
+        )
+        with single_openmp_thread():
+            booster.fit(inputs.of(train.X), train.y, sample_weight=train.row_weights, **stopping)
+        return FittedBooster(inputs, booster)
+
+
+def _default_rate(train: TrainingSet) -> float:
+    return 0.15 if train.classes == 2 else 0.2
