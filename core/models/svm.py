@@ -14,10 +14,13 @@ from ..settings import setting
 from .base import LinearModel
 from .fit import EVERY_STEP_UP_TO, Fit, Trace
 from .rules import Linear
-from .solvers.hinge import GAP, OBJECTIVE, Hinge, newton_steps, sweep
+from .solvers.hinge import GAP, OBJECTIVE, Problem, State, newton_steps
+from .solvers.hinge_sweeps import sweep
 from .training import TrainingSet
 
 MAX_STEPS = 600
+NOTABLE_GAP = 1e-3
+INTERCEPT_PULL = 0.02  # in sweeps, as a share of the rows' mean squared length
 SWEEPING_STEPS = 30  # sweeps get as long as this many Newton steps would take
 NANOSECONDS_BETWEEN_CHECKPOINTS = 50_000_000
 
@@ -36,7 +39,8 @@ class SVM(LinearModel):
     def _learn(self, train: TrainingSet) -> Fit:
         rows, restore = train.reduced
         enforce("matrix_bytes", 8 * (rows.X.width + 1) ** 2, "The Hessian would take", "use fewer columns")
-        state, began = Hinge.of(rows, self.C), perf_counter()
+        state = State.initial(rows, self.C)
+        began = perf_counter()
         path = [(0.0, state.weights.copy())]
         for _ in self._solve(rows, state):
             if self.trace:
@@ -44,7 +48,8 @@ class SVM(LinearModel):
             if state.gauges[GAP] <= self.tolerance:
                 break
             checkpoint()
-        weights, gap = restore(state.weights), float(state.gauges[GAP])
+        weights = restore(state.weights)
+        gap = float(state.gauges[GAP])
         length = float(np.linalg.norm(weights[0, :-1]))
         details = {
             "alpha": state.alpha,
@@ -59,21 +64,24 @@ class SVM(LinearModel):
             steps = spaced(len(path), EVERY_STEP_UP_TO)
             seconds, visited = map(np.array, zip(*(path[step] for step in steps), strict=True))
             trace = Trace(steps, steps * 1.0, restore(visited), seconds)
-        return Fit(Linear(weights), note if gap > 1e-3 else "", details, trace)
+        return Fit(Linear(weights), note if gap > NOTABLE_GAP else "", details, trace)
 
-    def _solve(self, train: TrainingSet, state: Hinge) -> Iterator[None]:
+    def _solve(self, train: TrainingSet, state: State) -> Iterator[None]:
         """Sweeps go first where factoring a Hessian is dear. Newton's method finishes what they leave."""
         X = train.X
+        problem = Problem.of(train, self.C)
         # Rough nanoseconds, from shapes alone, so that the same data always takes the same route.
         visit = 10 + X.dense.shape[1] / 4 + 2 * X.hot.shape[1]
         factoring = X.width**3 / 80 + 4 * X.width**2
         if factoring > len(X) * visit:
-            lengths = np.einsum("ij,ij->i", X.dense, X.dense) + (X.hot >= 0).sum(axis=1)
-            order, spent, pull = np.arange(len(X)), 0, float(lengths.mean()) / 50 or 1.0
+            squared_lengths = np.einsum("ij,ij->i", X.dense, X.dense) + (X.hot >= 0).sum(axis=1)
+            pull = INTERCEPT_PULL * float(squared_lengths.mean()) or 1.0
+            order = np.arange(len(X))
+            spent = 0
             while spent * visit < SWEEPING_STEPS * factoring:
-                spent += sweep(state, lengths, pull, order, spent)
+                spent += sweep(problem, state, squared_lengths, pull, order, spent)
                 yield
         stride = 1 if self.trace else int(NANOSECONDS_BETWEEN_CHECKPOINTS / (factoring + len(X) * visit)) + 1
         for done in range(0, MAX_STEPS, stride):
-            newton_steps(state, float(self.C), self.tolerance, min(stride, MAX_STEPS - done))
+            newton_steps(problem, state, float(self.C), self.tolerance, min(stride, MAX_STEPS - done))
             yield

@@ -8,16 +8,21 @@ from ...jit import compiled, lapack_routine
 
 # The share of a column's variance that others must leave unexplained for it to count as new.
 RANK_TOLERANCE = 1e-10
+JITTER = 1e-12  # the share by which a diagonal is first widened
+JITTER_GROWTH = 100
+MAX_JITTER = 1_000
+SMALLEST_DIAGONAL = 1e-100
 
-
-_potrf, _potrs = lapack_routine("dpotrf", 5), lapack_routine("dpotrs", 8)
+# Called from compiled code, since SciPy's wrappers hold the GIL.
+_potrf = lapack_routine("dpotrf", 5)
+_potrs = lapack_routine("dpotrs", 8)
 _LOWER = ord("L")  # Fortran's lower triangle is NumPy's upper one
 
 
 class PositiveSolver:
     """Factors a positive semi-definite matrix, read from its upper triangle, once for many solves."""
 
-    def __init__(self, matrix: Floats, jitter: float = 1e-12) -> None:
+    def __init__(self, matrix: Floats, jitter: float = JITTER) -> None:
         self._factor = jittered_cholesky(np.ascontiguousarray(matrix), np.zeros(len(matrix)), jitter)
 
     def solve(self, right: Floats) -> Floats:
@@ -30,27 +35,27 @@ class PositiveSolver:
 @compiled
 def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
     """The factor of matrix + diag(ridge), after the least widening of the diagonal that allows one."""
-    side, size, failed = (
-        np.full(1, _LOWER, np.uint8),
-        np.full(1, len(matrix), np.int32),
-        np.zeros(1, np.int32),
-    )
-    while jitter < 1000:
+    side = np.full(1, _LOWER, np.uint8)
+    size = np.full(1, len(matrix), np.int32)
+    failed = np.zeros(1, np.int32)
+    while jitter < MAX_JITTER:
         factor = matrix.copy()
         for j in range(len(matrix)):  # relative to each column's own size, so that units do not matter
-            factor[j, j] = max(matrix[j, j] + ridge[j], 1e-100) * (1 + jitter)
+            factor[j, j] = max(matrix[j, j] + ridge[j], SMALLEST_DIAGONAL) * (1 + jitter)
         _potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
         if not failed[0]:
             return factor
-        jitter *= 100
+        jitter *= JITTER_GROWTH
     raise ValueError("the matrix is not positive semi-definite")
 
 
 @compiled
 def solve_factored(factor: Floats, rights: Floats) -> None:
     """Replace each row of `rights` by its solution."""
-    side, failed = np.full(1, _LOWER, np.uint8), np.zeros(1, np.int32)
-    size, count = np.full(1, len(factor), np.int32), np.full(1, len(rights), np.int32)
+    side = np.full(1, _LOWER, np.uint8)
+    size = np.full(1, len(factor), np.int32)
+    count = np.full(1, len(rights), np.int32)
+    failed = np.zeros(1, np.int32)
     _potrs(
         side.ctypes,
         size.ctypes,

@@ -1,6 +1,11 @@
-"""First-order optimisers for the cross-entropy objective. Each yields `(steps so far, weights)`."""
+"""First-order optimisers for the cross-entropy objective. Each yields `(steps so far, weights)`.
+
+An L1 penalty is applied after each step by soft thresholding, which makes these proximal gradient methods.
+"""
 
 from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +14,13 @@ from ...jit import compiled
 from ...matrix import add_row, row_score
 from ..fit import TRACE_STEPS
 from .objective import CrossEntropy
+
+
+class _Rows(NamedTuple):
+    dense: Floats
+    hot: Ints
+    y: Ints
+    class_weights: Floats
 
 
 def gradient_descent(
@@ -27,9 +39,14 @@ def stochastic_descent(
     objective: CrossEntropy, weights: Floats, rate: float, steps: int, batch: int, seed: int | None
 ) -> Iterator[tuple[int, Floats]]:
     """Steps on `batch` rows at a time: in file order without a seed, else shuffled for each pass."""
-    train, random = objective.train, np.random.default_rng(seed or 0)
-    n, per_pass = len(train), -(-len(train) // batch)
-    order, done = np.arange(n), 0
+    train = objective.train
+    random = np.random.default_rng(seed or 0)
+    per_pass = ceil(len(train) / batch)
+    order = np.arange(len(train))
+    problem = _Rows(train.X.dense, train.X.hot, train.y, train.class_weights)
+    l2 = objective.l2 / len(train)
+    l1 = objective.l1 / len(train)
+    done = 0
     weights = weights.copy()
     while done < steps:
         position = done % per_pass
@@ -38,10 +55,7 @@ def stochastic_descent(
         recorded = int(TRACE_STEPS[np.searchsorted(TRACE_STEPS, done, side="right")])
         count = min(steps - done, per_pass - position, recorded - done)
         rows = order[position * batch : (position + count) * batch]
-        _descend(
-            train.X.dense, train.X.hot, train.y, train.class_weights, rows, batch,
-            rate, objective.l2 / n, objective.l1 / n, weights,
-        )  # fmt: skip
+        _descend(problem, rows, batch, rate, l2, l1, weights)
         done += count
         yield done, weights
 
@@ -57,31 +71,38 @@ def _shrink(weights: Floats, factor: float, pull: float) -> None:
 
 @compiled
 def _descend(
-    dense: Floats, hot: Ints, y: Ints, class_weights: Floats, rows: Ints, batch: int,
-    rate: float, l2: float, l1: float, weights: Floats,
-) -> None:  # fmt: skip
-    outputs = len(weights)
-    residuals = np.empty((batch, outputs))
+    problem: _Rows, rows: Ints, batch: int, rate: float, l2: float, l1: float, weights: Floats
+) -> None:
+    residuals = np.empty((batch, len(weights)))
     for start in range(0, len(rows), batch):
         count = min(batch, len(rows) - start)
         for i in range(count):
             row = rows[start + i]
-            # With one output, the other class is there too, with a score of 0.
-            top = 0.0 if outputs == 1 else -np.inf
-            for k in range(outputs):
-                residuals[i, k] = row_score(dense, hot, row, weights, k)
-                top = max(top, residuals[i, k])
-            total = np.exp(-top) if outputs == 1 else 0.0
-            for k in range(outputs):
-                residuals[i, k] = np.exp(residuals[i, k] - top)
-                total += residuals[i, k]
-            for k in range(outputs):
-                residuals[i, k] = residuals[i, k] / total - (y[row] == (1 if outputs == 1 else k))
+            for k in range(len(weights)):
+                residuals[i, k] = row_score(problem.dense, problem.hot, row, weights, k)
+            _scores_to_residuals(residuals, i, problem.y[row])
         if l2:
             _shrink(weights, 1 - rate * l2, 0.0)
         for i in range(count):
             row = rows[start + i]
-            for k in range(outputs):
-                add_row(dense, hot, row, -rate * class_weights[y[row]] * residuals[i, k] / count, weights, k)
+            for k in range(len(weights)):
+                step = -rate * problem.class_weights[problem.y[row]] * residuals[i, k] / count
+                add_row(problem.dense, problem.hot, row, step, weights, k)
         if l1:
             _shrink(weights, 1.0, rate * l1)
+
+
+@compiled
+def _scores_to_residuals(values: Floats, i: int, label: int) -> None:
+    """Turn row i's scores into its probabilities less its 0/1 indicators."""
+    outputs = values.shape[1]
+    binary = outputs == 1  # then class 0 is there too, with a score of 0
+    top = 0.0 if binary else -np.inf
+    for k in range(outputs):
+        top = max(top, values[i, k])
+    total = np.exp(-top) if binary else 0.0
+    for k in range(outputs):
+        values[i, k] = np.exp(values[i, k] - top)
+        total += values[i, k]
+    for k in range(outputs):
+        values[i, k] = values[i, k] / total - (label == (1 if binary else k))

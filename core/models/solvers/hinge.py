@@ -1,10 +1,9 @@
-"""Two kinds of step towards the SVM's optimum. The duality gap says how far either has got.
+"""Newton steps towards the SVM's optimum, and the duality gap that says how far they have got.
 
-Newton steps work on an augmented Lagrangian. Around anchors α₀, each row's α = clip(α₀ + σ·(1 − ys), 0, C)
-is the slope of a smoothed hinge, and only rows strictly inside the clip (the band) enter its Hessian. Once
-that smooth problem is solved, α₀ moves to α and σ grows.
-
-Sweeps improve one α at a time. They need no Hessian, but can crawl where columns are correlated.
+The method is a semismooth Newton method on an augmented Lagrangian (Li, Sun and Toh, 2018, for the lasso).
+Around anchors α₀, each row's α = clip(α₀ + σ·(1 − ys), 0, C) is the slope of a smoothed hinge, and only rows
+strictly inside the clip (the band) enter its Hessian. Once that smooth problem is solved, α₀ moves to α and σ
+grows. It is written out as libsvm's time is quadratic in the rows, and liblinear penalises the intercept.
 """
 
 from typing import NamedTuple
@@ -15,181 +14,201 @@ from ...arrays import Floats, Ints, Mask
 from ...jit import compiled
 from ...matrix import add_row, add_upper_gram, row_score
 from ..training import TrainingSet
-from .algebra import jittered_cholesky, solve_factored
+from .algebra import JITTER, jittered_cholesky, solve_factored
 
-SHARPENING = 4.0
+SHARPENING = 4.0  # σ grows by this factor
 SHARPEST = 1e7  # σ, in multiples of C; beyond it, rounding in the margins would swamp α
-# Places in `Hinge.gauges`.
-OBJECTIVE, GAP, SMOOTHING, SHARPNESS, SETTLED = range(5)
+SETTLED_SHARE = 0.05  # of the smoothing's own error
+ROUNDING = 1e-14  # as a share of the objective
+FLAT_SHARE = 1e-3  # a line search ends when the slope has fallen to this share of the first
+MAX_LINE_TRIES = 60
+TINY = 1e-300
+
+# Places in `State.gauges`, an array so that compiled loops can change them in place.
+OBJECTIVE = 0
+GAP = 1  # the duality gap, as a share of the objective
+SMOOTHING = 2  # what smoothing the hinge takes off the objective
+SHARPNESS = 3  # σ
+SETTLED = 4  # 1 once the smooth problem is solved
 
 
-class Hinge(NamedTuple):
-    """A problem and how far it is solved, as arrays that compiled loops change in place."""
-
+class Problem(NamedTuple):
     dense: Floats
     hot: Ints
     signs: Floats
-    costs: Floats
+    costs: Floats  # C times each row's weight
+
+    @classmethod
+    def of(cls, train: TrainingSet, C: float) -> "Problem":
+        return cls(dense=train.X.dense, hot=train.X.hot, signs=train.signs, costs=C * train.weights)
+
+
+class State(NamedTuple):
+    """How far a problem is solved."""
+
     weights: Floats  # (1, d + 1)
-    margins: Floats
+    margins: Floats  # ys for each row
     alpha: Floats
-    anchor: Floats
+    anchor: Floats  # α₀
     sums: Floats  # Σ α·(x, 1) for each class
     band: Mask
     gram: Floats  # over the band
     gauges: Floats
 
     @classmethod
-    def of(cls, train: TrainingSet, C: float) -> "Hinge":
-        n, size = len(train), train.X.width + 1
+    def initial(cls, train: TrainingSet, C: float) -> "State":
+        n = len(train)
+        size = train.X.width + 1
+        gauges = np.zeros(SETTLED + 1)
+        gauges[OBJECTIVE] = np.inf
+        gauges[GAP] = np.inf
+        gauges[SHARPNESS] = C / 2
         return cls(
-            train.X.dense, train.X.hot, train.signs, C * train.weights, np.zeros((1, size)),
-            np.zeros(n), np.zeros(n), np.zeros(n), np.zeros((2, size)),
-            np.zeros(n, np.bool_), np.zeros((size, size)), np.array([np.inf, np.inf, 0, C / 2, 0]),
-        )  # fmt: skip
+            weights=np.zeros((1, size)),
+            margins=np.zeros(n),
+            alpha=np.zeros(n),
+            anchor=np.zeros(n),
+            sums=np.zeros((2, size)),
+            band=np.zeros(n, np.bool_),
+            gram=np.zeros((size, size)),
+            gauges=gauges,
+        )
 
 
 @compiled
-def _measure(state: Hinge, sharpness: float) -> None:
-    """Bring α and the gauges up to date with the margins, touching only the rows that changed."""
-    dense, hot, signs, costs, weights, margins, alpha, anchor, sums, _, _, gauges = state
-    hinge, slack = 0.0, 0.0
-    for row in range(len(signs)):
-        shortfall = 1 - margins[row]
-        value = min(max(anchor[row] + sharpness * shortfall, 0.0), costs[row])
-        hinge += costs[row] * max(shortfall, 0.0)
-        slack += value * shortfall
-        if value != alpha[row]:
-            add_row(dense, hot, row, value - alpha[row], sums, 1 if signs[row] > 0 else 0)
-            alpha[row] = value
-    # The dual needs Σ αy = 0, which scaling down the heavier class restores.
-    total = max(min(sums[0, -1], sums[1, -1]), 0.0)
-    negative, positive = total / max(sums[0, -1], 1e-300), total / max(sums[1, -1], 1e-300)
-    length, dual_length = 0.0, 0.0
-    for j in range(weights.shape[1] - 1):
-        length += weights[0, j] ** 2
-        dual_length += (positive * sums[1, j] - negative * sums[0, j]) ** 2
-    gauges[OBJECTIVE], gauges[SMOOTHING] = length / 2 + hinge, hinge - slack
-    gauges[GAP] = 1 - (2 * total - dual_length / 2) / gauges[OBJECTIVE]
-
-
-@compiled
-def newton_steps(state: Hinge, C: float, tolerance: float, most: int) -> None:
+def newton_steps(problem: Problem, state: State, C: float, tolerance: float, max_steps: int) -> None:
     gauges = state.gauges
-    _measure(state, gauges[SHARPNESS])
-    for _ in range(most):
+    measure_gap(problem, state, gauges[SHARPNESS])
+    for _ in range(max_steps):
         if gauges[GAP] <= tolerance:
             break
         if gauges[SETTLED]:
             for row in range(len(state.alpha)):
                 state.anchor[row] = state.alpha[row]
             gauges[SHARPNESS] = min(gauges[SHARPNESS] * SHARPENING, C * SHARPEST)
-            _measure(state, gauges[SHARPNESS])
-        decrement = _move(state, _direction(state))
-        _measure(state, gauges[SHARPNESS])
+            measure_gap(problem, state, gauges[SHARPNESS])
+        band_rows = _update_band(problem, state)
+        decrement = _line_search(problem, state, _newton_direction(state, band_rows))
+        measure_gap(problem, state, gauges[SHARPNESS])
         # The smooth problem is solved well enough once its own error is small beside the smoothing's.
         # A short step proves nothing, since rows that enter the band may have blocked it.
-        gauges[SETTLED] = decrement <= 0.05 * gauges[SMOOTHING] + 1e-14 * gauges[OBJECTIVE]
+        gauges[SETTLED] = decrement <= SETTLED_SHARE * gauges[SMOOTHING] + ROUNDING * gauges[OBJECTIVE]
 
 
 @compiled
-def _direction(state: Hinge) -> Floats:
-    dense, hot, _, costs, weights, _, alpha, _, sums, band, gram, gauges = state
-    n, size = len(alpha), len(gram)
-    rows, entering = np.empty(n, np.int64), np.empty(n)
-    changed, inside = 0, 0
+def measure_gap(problem: Problem, state: State, sharpness: float) -> None:
+    """Bring α and the gauges up to date with the margins, touching only the rows that changed."""
+    sums = state.sums
+    hinge = 0.0
+    smoothed_hinge = 0.0
+    for row in range(len(problem.signs)):
+        shortfall = 1 - state.margins[row]
+        alpha = min(max(state.anchor[row] + sharpness * shortfall, 0.0), problem.costs[row])
+        hinge += problem.costs[row] * max(shortfall, 0.0)
+        smoothed_hinge += alpha * shortfall
+        if alpha != state.alpha[row]:
+            label = 1 if problem.signs[row] > 0 else 0
+            add_row(problem.dense, problem.hot, row, alpha - state.alpha[row], sums, label)
+            state.alpha[row] = alpha
+    # The dual needs Σ αy = 0, which scaling down the heavier class restores.
+    total = max(min(sums[0, -1], sums[1, -1]), 0.0)
+    negative_scale = total / max(sums[0, -1], TINY)
+    positive_scale = total / max(sums[1, -1], TINY)
+    squared_length = 0.0
+    dual_squared_length = 0.0
+    for j in range(sums.shape[1] - 1):
+        squared_length += state.weights[0, j] ** 2
+        dual_squared_length += (positive_scale * sums[1, j] - negative_scale * sums[0, j]) ** 2
+    state.gauges[OBJECTIVE] = squared_length / 2 + hinge
+    state.gauges[SMOOTHING] = hinge - smoothed_hinge
+    state.gauges[GAP] = 1 - (2 * total - dual_squared_length / 2) / state.gauges[OBJECTIVE]
+
+
+@compiled
+def _update_band(problem: Problem, state: State) -> int:
+    """Add the rows that entered the band to its Gram matrix, and take out those that left. Gives its size."""
+    n = len(state.alpha)
+    rows = np.empty(n, np.int64)
+    directions = np.empty(n)
+    changed = 0
+    band_rows = 0
     for row in range(n):
-        within = (alpha[row] > 0) & (alpha[row] < costs[row])
-        inside += within
-        if within != band[row]:
-            band[row] = within
-            rows[changed], entering[changed] = row, 1.0 if within else -1.0
+        within = (state.alpha[row] > 0) & (state.alpha[row] < problem.costs[row])
+        band_rows += within
+        if within != state.band[row]:
+            state.band[row] = within
+            rows[changed] = row
+            directions[changed] = 1.0 if within else -1.0
             changed += 1
-    if inside <= changed:  # starting afresh is cheaper, and sheds rounding errors
-        gram[:] = 0
+    if band_rows <= changed:  # starting afresh is cheaper, and sheds rounding errors
+        state.gram[:] = 0
         changed = 0
         for row in range(n):
-            if band[row]:
-                rows[changed], entering[changed] = row, 1.0
+            if state.band[row]:
+                rows[changed] = row
+                directions[changed] = 1.0
                 changed += 1
-    add_upper_gram(dense, hot, rows[:changed], entering[:changed], gram)
-    # Hessian and gradient are both divided by σ, which leaves the step as it is.
-    ridge, downhill = np.empty(size), np.empty((1, size))
-    for j in range(size):
-        penalised = j < size - 1
-        ridge[j] = 1 / gauges[SHARPNESS] if penalised else not inside
-        downhill[0, j] = (sums[1, j] - sums[0, j] - penalised * weights[0, j]) / gauges[SHARPNESS]
-    solve_factored(jittered_cholesky(gram, ridge, 1e-12), downhill)
+    add_upper_gram(problem.dense, problem.hot, rows[:changed], directions[:changed], state.gram)
+    return band_rows
+
+
+@compiled
+def _newton_direction(state: State, band_rows: int) -> Floats:
+    """Hessian and gradient are both divided by σ, which leaves the step as it is."""
+    size = len(state.gram)
+    sharpness = state.gauges[SHARPNESS]
+    ridge = np.empty(size)
+    downhill = np.empty((1, size))
+    for j in range(size - 1):
+        ridge[j] = 1 / sharpness
+        downhill[0, j] = (state.sums[1, j] - state.sums[0, j] - state.weights[0, j]) / sharpness
+    # The intercept has no penalty, so with an empty band nothing else would give it any curvature.
+    ridge[-1] = 0.0 if band_rows else 1.0
+    downhill[0, -1] = (state.sums[1, -1] - state.sums[0, -1]) / sharpness
+    solve_factored(jittered_cholesky(state.gram, ridge, JITTER), downhill)
     return downhill
 
 
 @compiled
-def _move(state: Hinge, direction: Floats) -> float:
+def _line_search(problem: Problem, state: State, direction: Floats) -> float:
     """Go to the smooth problem's minimum along `direction`. Returns how steeply it fell at first."""
-    dense, hot, signs, costs, weights, margins, _, anchor, _, _, _, gauges = state
-    n, sharpness = len(signs), gauges[SHARPNESS]
-    rates = np.empty(n)
+    n = len(problem.signs)
+    sharpness = state.gauges[SHARPNESS]
+    margin_rates = np.empty(n)
     for row in range(n):
-        rates[row] = signs[row] * row_score(dense, hot, row, direction, 0)
-    along, squared = 0.0, 0.0
-    for j in range(weights.shape[1] - 1):
-        along += weights[0, j] * direction[0, j]
-        squared += direction[0, j] ** 2
+        margin_rates[row] = problem.signs[row] * row_score(problem.dense, problem.hot, row, direction, 0)
+    penalty_slope = 0.0
+    penalty_curvature = 0.0
+    for j in range(direction.shape[1] - 1):
+        penalty_slope += state.weights[0, j] * direction[0, j]
+        penalty_curvature += direction[0, j] ** 2
+
     # The slope rises in straight pieces, so Newton's method within a bracket finds its zero in a few tries.
-    length, low, high, first_slope = 0.0, 0.0, np.inf, 0.0
-    for attempt in range(60):
-        slope, curvature = along + length * squared, 0.0
+    length = 0.0
+    low = 0.0
+    high = np.inf
+    first_slope = 0.0
+    for attempt in range(MAX_LINE_TRIES):
+        slope = penalty_slope + length * penalty_curvature
+        curvature = 0.0
         for row in range(n):
-            value = anchor[row] + sharpness * (1 - margins[row] - length * rates[row])
-            slope -= min(max(value, 0.0), costs[row]) * rates[row]
-            curvature += rates[row] ** 2 * ((value > 0) & (value < costs[row]))
+            alpha = state.anchor[row] + sharpness * (1 - state.margins[row] - length * margin_rates[row])
+            slope -= min(max(alpha, 0.0), problem.costs[row]) * margin_rates[row]
+            curvature += margin_rates[row] ** 2 * ((alpha > 0) & (alpha < problem.costs[row]))
         if attempt == 0:
             first_slope = slope
-        if first_slope >= 0 or abs(slope) <= -1e-3 * first_slope:
+        if first_slope >= 0 or abs(slope) <= -FLAT_SHARE * first_slope:
             break
-        low, high = (length, high) if slope < 0 else (low, length)
-        length -= slope / (squared + sharpness * curvature)
+        if slope < 0:
+            low = length
+        else:
+            high = length
+        length -= slope / (penalty_curvature + sharpness * curvature)
         if not low < length < high:
             length = (low + high) / 2 if high < np.inf else 2 * low + 1
+
     for row in range(n):
-        margins[row] += length * rates[row]
-    for j in range(weights.shape[1]):
-        weights[0, j] += length * direction[0, j]
+        state.margins[row] += length * margin_rates[row]
+    for j in range(direction.shape[1]):
+        state.weights[0, j] += length * direction[0, j]
     return -first_slope
-
-
-@compiled
-def sweep(state: Hinge, lengths: Floats, pull: float, rows: Ints, seed: int) -> int:
-    """Visit every row once, then the ones that moved, again and again. Returns the visits made.
-
-    `lengths` are the rows' ‖x‖². The intercept is the multiplier of Σ αy = 0, and moves by `pull`·Σ αy.
-    """
-    dense, hot, signs, costs, weights, margins, _, alpha, sums, _, _, _ = state
-    n, count, visits = len(rows), len(rows), 0
-    balance, random = sums[1, -1] - sums[0, -1], np.uint64(seed)
-    for repeat in range(200):
-        moved = 0
-        for place in range(count):  # a new order each time converges far sooner than a fixed one
-            random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = place + np.int64((random >> np.uint64(32)) * np.uint64(count - place) >> np.uint64(32))
-            rows[place], rows[other] = rows[other], rows[place]
-        for place in range(count):
-            row = rows[place]
-            shortfall = 1 - signs[row] * row_score(dense, hot, row, weights, 0)
-            value = min(max(alpha[row] + shortfall / (lengths[row] + pull), 0.0), costs[row])
-            change, alpha[row] = signs[row] * (value - alpha[row]), value
-            if change:
-                add_row(dense, hot, row, change, weights, 0)
-                weights[0, -1] += (pull - 1) * change
-                balance += change
-            if change or (not repeat and abs(shortfall) < 0.02):
-                rows[place], rows[moved] = rows[moved], row
-                moved += 1
-        weights[0, -1] += pull * balance
-        visits, count = visits + count, count if repeat % 8 else moved
-        if visits >= 6 * n:
-            break
-    for row in range(n):
-        margins[row] = signs[row] * row_score(dense, hot, row, weights, 0)
-    _measure(state, 0.0)
-    return visits + n

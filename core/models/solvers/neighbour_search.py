@@ -5,90 +5,158 @@ bound cannot rule out are measured, in double precision, so the shortcut never c
 With very few columns SciPy's k-d tree is quicker, and only the queries with ties are left for that.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...execution import CORES, Threads
+from ...execution import CORES, IMPORT_LOCK, Threads, claim_memory
 from ...jit import compiled
 
-QUERIES_PER_TASK, ROW_TILE, SCAN = 512, 256, 64
-TREE_FROM_ROWS, TREE_UP_TO_COLUMNS, TREE_ALONE_UP_TO_COLUMNS = 5_000, 24, 7
+QUERIES_PER_TASK = 512
+ROWS_PER_TILE = 256
+ROWS_PER_SCAN = 64
+LEAF_ROWS = 32
+# A k-d tree orders the rows from this many rows and up to this many columns ...
+TREE_FROM_ROWS = 5_000
+TREE_UP_TO_COLUMNS = 24
+# ... and up to this many it does the whole search.
+TREE_ALONE_UP_TO_COLUMNS = 7
+DOUBLE_SLACK = 1e-12  # distances that differ by less than this share may be equal
+SINGLE_SLACK = 1e-6
+SINGLE_TINY = 1e-30
+SINGLE_LARGE = 1e18  # its square still fits single precision
+
+
+class _Rows(NamedTuple):
+    exact: Floats
+    coarse: Floats  # (−2x, ‖x‖²) in single precision, centred and scaled
+    numbers: Ints  # each row's place before they were reordered
+    scale: float  # turns an exact squared distance into a coarse one
+
+
+class _Queries(NamedTuple):
+    exact: Floats
+    coarse: Floats  # (q, 1), so that a product with a coarse row lacks only ‖q‖²
+    squared_lengths: Floats
 
 
 class Index:
     def __init__(self, rows: Floats) -> None:
+        claim_memory(3 * rows.nbytes)
         self._tree = _tree(rows)
-        self._order = _nearby_together(rows, self._tree)
-        self._rows = rows[self._order]
+        order = _nearby_together(rows, self._tree)
+        exact = rows[order]
         self._centre = rows.mean(axis=0)
-        centred = self._rows - self._centre
+        centred = exact - self._centre
         self._scale = 1 / (float(np.abs(centred).max()) or 1)
         centred *= self._scale
         # Twice the rounding error that a product of this length can have in single precision.
         self._discount = 1 - 4 * (rows.shape[1] + 4) * float(np.finfo(np.float32).eps)
-        self._coarse = np.empty((len(rows), rows.shape[1] + 1), np.float32)
-        np.multiply(centred, -2, out=self._coarse[:, :-1])
-        self._coarse[:, -1] = self._discount * np.einsum("ij,ij->i", centred, centred)
-        starts = np.arange(0, len(rows), ROW_TILE)
-        self._low, self._high = (
-            np.minimum.reduceat(self._rows, starts),
-            np.maximum.reduceat(self._rows, starts),
-        )
+        coarse = np.empty((len(rows), rows.shape[1] + 1), np.float32)
+        np.multiply(centred, -2, out=coarse[:, :-1])
+        coarse[:, -1] = self._discount * np.einsum("ij,ij->i", centred, centred)
+        self._rows = _Rows(exact, coarse, order, self._scale**2)
+        starts = np.arange(0, len(rows), ROWS_PER_TILE)
+        self._tile_lows = np.minimum.reduceat(exact, starts)
+        self._tile_highs = np.maximum.reduceat(exact, starts)
 
     def nearest(self, queries: Floats, k: int) -> Ints:
         """The k nearest rows for each query, nearest first. A tie goes to the earlier row."""
-        if queries.shape[1] != self._rows.shape[1] or not 1 <= k <= len(self._rows):
+        n, width = self._rows.exact.shape
+        if queries.shape[1] != width or not 1 <= k <= n:
             raise ValueError("the queries or k do not fit the rows")
-        order = _nearby_together(queries, _tree(queries) if len(self._rows) >= TREE_FROM_ROWS else None)
+        order = _nearby_together(queries, _tree(queries) if n >= TREE_FROM_ROWS else None)
         parts = [order[start : start + QUERIES_PER_TASK] for start in range(0, len(order), QUERIES_PER_TASK)]
-        found = np.empty((len(queries), k), np.int64)
-        for position, nearest in Threads(CORES).run(
-            lambda _, part: self._search(queries[part], k), None, parts
-        ):
-            found[parts[position]] = nearest
-        return found
+        nearest = np.empty((len(queries), k), np.int64)
+        searches = Threads(CORES).run(lambda _, part: self._search(queries[part], k), None, parts)
+        for position, part_nearest in searches:
+            nearest[parts[position]] = part_nearest
+        return nearest
 
     def _search(self, queries: Floats, k: int) -> Ints:
         if self._tree is None or queries.shape[1] > TREE_ALONE_UP_TO_COLUMNS:
             return self._scan(queries, k)
         distances, nearest = self._tree.query(queries, k + 1)
-        tied = ~(distances[:, 1:] > distances[:, :-1] * (1 + 1e-12)).all(axis=1)  # which it breaks at will
+        # The tree breaks ties at will.
+        tied = ~(distances[:, 1:] > distances[:, :-1] * (1 + DOUBLE_SLACK)).all(axis=1)
         nearest[tied, :k] = self._scan(queries[tied], k)
         return np.asarray(nearest[:, :k])
 
     def _scan(self, queries: Floats, k: int) -> Ints:
-        centred = (queries - self._centre) * self._scale
-        coarse = np.ones((len(queries), queries.shape[1] + 1), np.float32)
-        coarse[:, :-1] = centred.clip(-1e18, 1e18)
-        lengths = self._discount * np.einsum("ij,ij->i", centred, centred)
         nearest = np.zeros((len(queries), k), np.int64)
-        # Large tiles multiply fastest, but with few columns small ones rule out far more rows.
+        # Large groups multiply fastest, but with few columns small ones rule out far more rows.
         step = QUERIES_PER_TASK // (4 if queries.shape[1] <= TREE_UP_TO_COLUMNS else 1)
         for start in range(0, len(queries), step):
-            tile = slice(start, start + step)
-            low, high = queries[tile].min(axis=0), queries[tile].max(axis=0)
-            gaps = (np.maximum(np.maximum(self._low - high, low - self._high), 0) ** 2).sum(axis=1)
-            between = ((self._low + self._high - low - high) ** 2).sum(axis=1)
-            _search_tile(
-                queries[tile], coarse[tile], lengths[tile], self._rows, self._coarse, self._order,
-                np.lexsort((between, gaps)), gaps, self._scale**2, nearest[tile],
-            )  # fmt: skip
+            group = queries[start : start + step]
+            tiles, gaps = self._tiles_by_distance(group)
+            _search_tiles(self._coarsened(group), self._rows, tiles, gaps, nearest[start : start + step])
         return nearest
+
+    def _coarsened(self, queries: Floats) -> _Queries:
+        centred = (queries - self._centre) * self._scale
+        coarse = np.ones((len(queries), queries.shape[1] + 1), np.float32)
+        coarse[:, :-1] = centred.clip(-SINGLE_LARGE, SINGLE_LARGE)
+        return _Queries(queries, coarse, self._discount * np.einsum("ij,ij->i", centred, centred))
+
+    def _tiles_by_distance(self, queries: Floats) -> tuple[Ints, Floats]:
+        """The tiles, nearest first, and the squared gap between each one's box and the queries' box."""
+        low = queries.min(axis=0)
+        high = queries.max(axis=0)
+        gaps = (np.maximum(np.maximum(self._tile_lows - high, low - self._tile_highs), 0) ** 2).sum(axis=1)
+        between_centres = ((self._tile_lows + self._tile_highs - low - high) ** 2).sum(axis=1)
+        return np.lexsort((between_centres, gaps)), gaps
 
 
 def _tree(rows: Floats) -> Any:
     if rows.shape[1] > TREE_UP_TO_COLUMNS or len(rows) < TREE_FROM_ROWS // 4:
         return None
-    from scipy.spatial import cKDTree  # slow to import, and small tables never need it
+    with IMPORT_LOCK:
+        from scipy.spatial import cKDTree  # slow to import, and small tables never need it
 
-    return cKDTree(rows, leafsize=32, compact_nodes=False)
+    return cKDTree(rows, leafsize=LEAF_ROWS, compact_nodes=False)
 
 
 def _nearby_together(rows: Floats, tree: Any) -> Ints:
     """A k-d tree's order makes tiles compact, so that most can be skipped whole."""
     return np.arange(len(rows)) if tree is None else np.asarray(tree.indices, np.int64)
+
+
+@compiled
+def _search_tiles(queries: _Queries, rows: _Rows, tiles: Ints, gaps: Floats, nearest: Ints) -> None:
+    """Fill `nearest`: bound the distances to a tile's rows, and measure those that the bounds let through."""
+    count, k = nearest.shape
+    distances = np.empty((count, k))
+    distances[:] = np.inf
+    space = np.empty(count * ROWS_PER_TILE, np.float32)
+    farthest = np.inf
+    for tile in tiles:
+        if gaps[tile] * (1 - DOUBLE_SLACK) > farthest:
+            break
+        first = tile * ROWS_PER_TILE
+        size = min(ROWS_PER_TILE, len(rows.exact) - first)
+        bounds = space[: count * size].reshape(count, size)
+        np.dot(queries.coarse, rows.coarse[first : first + size].T, bounds)
+        farthest = 0.0
+        for q in range(count):
+            limit = _coarse_limit(distances[q, k - 1], rows.scale, queries.squared_lengths[q])
+            hopeless = _all_above(bounds, q, 0, size, limit)
+            for start in range(0, 0 if hopeless else size, ROWS_PER_SCAN):
+                if _all_above(bounds, q, start, min(ROWS_PER_SCAN, size - start), limit):
+                    continue
+                for j in range(start, min(start + ROWS_PER_SCAN, size)):
+                    if bounds[q, j] > limit:
+                        continue
+                    distance = _squared_distance(queries.exact, q, rows.exact, first + j)
+                    _insert(distances, nearest, q, distance, rows.numbers[first + j])
+                    limit = _coarse_limit(distances[q, k - 1], rows.scale, queries.squared_lengths[q])
+            farthest = max(farthest, distances[q, k - 1])
+
+
+@compiled
+def _coarse_limit(distance: float, scale: float, squared_length: float) -> np.float32:
+    """A row whose bound is above this is surely farther than `distance`."""
+    return np.float32(distance * scale * (1 + SINGLE_SLACK) - squared_length + SINGLE_TINY)
 
 
 @compiled
@@ -100,46 +168,26 @@ def _all_above(bounds: Floats, query: int, start: int, count: int, limit: np.flo
 
 
 @compiled
-def _search_tile(
-    queries: Floats, coarse_queries: Floats, lengths: Floats, rows: Floats, coarse_rows: Floats,
-    numbers: Ints, tiles: Ints, gaps: Floats, scale: float, nearest: Ints,
-) -> None:  # fmt: skip
-    count, k = nearest.shape
-    distances = np.empty((count, k))
-    distances[:] = np.inf
-    space = np.empty(count * ROW_TILE, np.float32)
-    farthest = np.inf
-    for tile in tiles:
-        if gaps[tile] * (1 - 1e-12) > farthest:
+def _squared_distance(queries: Floats, query: int, rows: Floats, row: int) -> float:
+    distance = 0.0
+    for j in range(rows.shape[1]):
+        distance += (queries[query, j] - rows[row, j]) ** 2
+    return distance
+
+
+@compiled
+def _insert(distances: Floats, nearest: Ints, query: int, distance: float, number: int) -> None:
+    """Put a row in its place among a query's nearest, if it has one. The last of them then drops out."""
+    k = distances.shape[1]
+    place = k
+    while place:
+        ahead = distances[query, place - 1]
+        if ahead < distance or (ahead == distance and nearest[query, place - 1] <= number):
             break
-        first = tile * ROW_TILE
-        size = min(ROW_TILE, len(rows) - first)
-        bounds = space[: count * size].reshape(count, size)
-        np.dot(coarse_queries, coarse_rows[first : first + size].T, bounds)
-        farthest = 0.0
-        for q in range(count):
-            limit = np.float32(distances[q, k - 1] * scale * (1 + 1e-6) - lengths[q] + 1e-30)
-            if not _all_above(bounds, q, 0, size, limit):
-                for start in range(0, size, SCAN):
-                    if _all_above(bounds, q, start, min(SCAN, size - start), limit):
-                        continue
-                    for j in range(start, min(start + SCAN, size)):
-                        if bounds[q, j] > limit:
-                            continue
-                        distance, number, place = 0.0, numbers[first + j], k
-                        for c in range(rows.shape[1]):
-                            distance += (queries[q, c] - rows[first + j, c]) ** 2
-                        while place and (
-                            distance < distances[q, place - 1]
-                            or (distance == distances[q, place - 1] and number < nearest[q, place - 1])
-                        ):
-                            place -= 1
-                            if place + 1 < k:
-                                distances[q, place + 1], nearest[q, place + 1] = (
-                                    distances[q, place],
-                                    nearest[q, place],
-                                )
-                        if place < k:
-                            distances[q, place], nearest[q, place] = distance, number
-                            limit = np.float32(distances[q, k - 1] * scale * (1 + 1e-6) - lengths[q] + 1e-30)
-            farthest = max(farthest, distances[q, k - 1])
+        place -= 1
+        if place + 1 < k:
+            distances[query, place + 1] = ahead
+            nearest[query, place + 1] = nearest[query, place]
+    if place < k:
+        distances[query, place] = distance
+        nearest[query, place] = number

@@ -8,6 +8,8 @@ from ...arrays import Floats, Ints, blocks
 from ...limits import enforce
 from ..training import TrainingSet
 
+NEGLIGIBLE = 1e-12  # keeps a curvature or a chance that is divided by above 0
+
 
 @dataclass(frozen=True)
 class Point:
@@ -32,7 +34,8 @@ class CrossEntropy:
         return self.train.outputs, self.train.X.width + 1
 
     def at(self, weights: Floats) -> Point:
-        train, slopes = self.train, weights[:, :-1]
+        train = self.train
+        slopes = weights[:, :-1]
         value = self.l2 / 2 * np.vdot(slopes, slopes) + (self.l1 * np.abs(slopes).sum() if self.l1 else 0)
         gradient = self.l2 * weights
         gradient[:, -1] = 0
@@ -52,7 +55,8 @@ class CrossEntropy:
 
     def hessian(self, point: Point, sample: int | None = None) -> Floats:
         """Exact, or estimated from about `sample` rows, picked in proportion to their curvature."""
-        train, (outputs, size) = self.train, self.shape
+        train = self.train
+        outputs, size = self.shape
         enforce("matrix_bytes", 8 * (outputs * size) ** 2, "The Hessian would take", "use the auto optimiser")
         curvatures = self._curvatures(point)
         rows, counts_for = _systematic_sample(curvatures.sum(axis=0), sample)
@@ -82,12 +86,13 @@ class CrossEntropy:
         return hessian
 
     def hessian_diagonal(self, point: Point) -> Floats:
-        X, curvatures = self.train.X, self._curvatures(point)
+        X = self.train.X
+        curvatures = self._curvatures(point)
         diagonal = X.sums(curvatures)  # right for the constant and for 0/1 columns
         parts = blocks(len(X), X.stored)
         diagonal[:, : X.dense.shape[1]] = sum(curvatures[:, rows] @ X.dense[rows] ** 2 for rows in parts)
         diagonal[:, :-1] += self.l2
-        return np.maximum(diagonal, 1e-12) / len(X)
+        return np.maximum(diagonal, NEGLIGIBLE) / len(X)
 
 
 def _losses(scores: Floats, y: Ints, probabilities: Floats) -> tuple[Floats, Floats]:
@@ -96,13 +101,13 @@ def _losses(scores: Floats, y: Ints, probabilities: Floats) -> tuple[Floats, Flo
         small = np.exp(-np.abs(scores))
         np.divide(np.where(scores > 0, 1, small), 1 + small, out=probabilities)
         return (np.log1p(small) + (np.maximum(scores, 0) - scores * y))[0], probabilities - y
-    own = (y, np.arange(len(y)))
+    true_class = (y, np.arange(len(y)))
     scores -= scores.max(axis=0)
-    losses = -scores[own]
+    losses = -scores[true_class]
     totals = np.exp(scores, out=scores).sum(axis=0)
     scores *= 1 / totals
     probabilities[:] = scores
-    scores[own] -= 1
+    scores[true_class] -= 1
     return losses + np.log(totals), scores
 
 
@@ -110,6 +115,7 @@ def _systematic_sample(importance: Floats, size: int | None) -> tuple[Ints, Floa
     """Rows, and how many rows each stands for."""
     if size is None or size >= len(importance):
         return np.arange(len(importance)), np.ones(len(importance))
-    chance = np.minimum(importance * (size / max(float(importance.sum()), 1e-300)) + 1e-12, 1)
+    total = max(float(importance.sum()), NEGLIGIBLE)
+    chance = np.minimum(importance * (size / total) + NEGLIGIBLE, 1)
     rows = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 0.5), prepend=0))
     return rows, 1 / chance[rows]

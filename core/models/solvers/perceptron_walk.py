@@ -1,23 +1,48 @@
-"""The perceptron's loop: visit a row and, if it is wrong, move the weights."""
+"""The perceptron's loop (Rosenblatt, 1958): visit a row and, if it is wrong, move the weights.
 
-from typing import Any
+With more than two classes it is Kesler's construction, and the averaged form is Freund and Schapire's (1999).
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Ints
 from ...execution import checkpoint
-from ...jit import compiled, prefetch
+from ...jit import compiled
 from ...matrix import add_row, row_score
 from ..fit import TRACE_STEPS, Trace
 from ..training import TrainingSet
+from .prefetch import prefetch
 
 ORDERS = ("shuffled", "cyclic", "first", "random")
-FIRST, RANDOM = ORDERS.index("first"), ORDERS.index("random")
+FIRST = ORDERS.index("first")
+RANDOM = ORDERS.index("random")
 UNLIMITED = 2**62
-CELLS_BETWEEN_CHECKPOINTS = 200_000_000
+NO_SEED = -1
+CELLS_BETWEEN_CHECKPOINTS = 20_000_000  # some hundredths of a second, so that Ctrl-C is heard
+VISIT_CELLS = 8  # what a visit costs besides its row's values
 ROWS_AHEAD = 8
-# Places in the loop's state, which lets it stop for a checkpoint and carry on.
-VISITS, UPDATES, POSITION, STREAK, LAST_ROW = range(5)
+CACHE_LINE = 8  # numbers
+PREFETCHED_NUMBERS = 128  # of a row; the processor fetches the rest by itself
+
+# Places in the loop's counters, which let it stop for a checkpoint and carry on.
+VISITS = 0
+UPDATES = 1
+POSITION = 2  # in the cycle
+STREAK = 3  # visits since the last mistake
+LAST_ROW = 4  # the row of that mistake
+
+
+class _Problem(NamedTuple):
+    dense: Floats
+    hot: Ints
+    y: Ints
+    rates: Floats  # for each class
+    cycle: Ints
+    order: int  # a place in ORDERS
+    dual: bool
+    settled_streak: int  # this many visits with no mistake show that no row is wrong
 
 
 class Walk:
@@ -36,13 +61,21 @@ class Walk:
         self.train = train
         self.weights = np.zeros((train.outputs, train.X.width + 1))
         self._random = np.random.default_rng(seed)
-        self._order, self._dual = ORDERS.index(order), dual
-        self._rates = rate * train.class_weights
         shuffle = order in ("shuffled", "random")
-        self._cycle = self._random.permutation(len(train)) if shuffle else np.arange(len(train))
+        self._problem = _Problem(
+            dense=train.X.dense,
+            hot=train.X.hot,
+            y=train.y,
+            rates=rate * train.class_weights,
+            cycle=self._random.permutation(len(train)) if shuffle else np.arange(len(train)),
+            order=ORDERS.index(order),
+            dual=dual,
+            # After n random draws with no mistake, a full cycle settles whether any row is wrong.
+            settled_streak=len(train) * (2 if order == "random" else 1),
+        )
         # Each update times the visits before it: all that the running mean needs.
         self._lag = np.zeros_like(self.weights if averaged else self.weights[:0])
-        self._state = np.array([0, 0, 0, 0, -1])
+        self._counters = np.array([0, 0, 0, 0, -1])
         self._stops = TRACE_STEPS if traced else TRACE_STEPS[:0]
         self._snapshots: list[tuple[int, int, int, Floats]] = []
 
@@ -50,42 +83,40 @@ class Walk:
         self._stops = updates
 
     def run(self, visits: int = UNLIMITED, updates: int = UNLIMITED) -> None:
-        X, state = self.train.X, self._state
-        stride = CELLS_BETWEEN_CHECKPOINTS // (self.train.outputs * (X.stored + 8)) + 1
+        counters = self._counters
+        stride = CELLS_BETWEEN_CHECKPOINTS // (self.train.outputs * (self.train.X.stored + VISIT_CELLS)) + 1
         stops = iter(self._stops.tolist())
         stop = next(stops, UNLIMITED)
-        while not self.converged and state[VISITS] < visits and state[UPDATES] < updates:
+        while not self.converged and counters[VISITS] < visits and counters[UPDATES] < updates:
             checkpoint()
-            if state[UPDATES] == stop:
+            if counters[UPDATES] == stop:
                 self._snapshot()
                 stop = next(stops, UNLIMITED)
-            _walk(
-                X.dense, X.hot, self.train.y, self._rates, self._cycle, self._order, self._dual,
-                int(self._random.integers(2**32)) if self._order == RANDOM and state[VISITS] == 0 else -1,
-                min(visits, int(state[VISITS]) + stride), min(updates, stop),
-                self.weights, self._lag, state,
-            )  # fmt: skip
+            starts_drawing = self._problem.order == RANDOM and counters[VISITS] == 0
+            seed = int(self._random.integers(2**32)) if starts_drawing else NO_SEED
+            max_visits = min(visits, int(counters[VISITS]) + stride)
+            _walk(self._problem, seed, max_visits, min(updates, stop), self.weights, self._lag, counters)
 
     @property
     def converged(self) -> bool:
-        return bool(self._state[STREAK] >= len(self.train) * (2 if self._order == RANDOM else 1))
+        return bool(self._counters[STREAK] >= self._problem.settled_streak)
 
     @property
     def details(self) -> dict[str, Any]:
-        updates, row = self._state[[UPDATES, LAST_ROW]].tolist()
+        updates, row = self._counters[[UPDATES, LAST_ROW]].tolist()
         return {"updates": updates, "last_row": row, "converged": self.converged}
 
     def average(self) -> Floats:
-        return np.asarray(self.weights - self._lag / max(self._state[VISITS], 1))
+        return np.asarray(self.weights - self._lag / max(self._counters[VISITS], 1))
 
     def _snapshot(self) -> None:
-        visits, updates, _, _, row = self._state.tolist()
+        visits, updates, _, _, row = self._counters.tolist()
         self._snapshots.append(
             (updates, visits, row, self.average() if len(self._lag) else self.weights.copy())
         )
 
     def trace(self) -> Trace:
-        if self._snapshots[-1][0] == self._state[UPDATES]:
+        if self._snapshots[-1][0] == self._counters[UPDATES]:
             self._snapshots.pop()
         self._snapshot()
         updates, visits, rows, weights = map(np.array, zip(*self._snapshots, strict=True))
@@ -93,55 +124,90 @@ class Walk:
 
 
 @compiled
-def _move(dense: Floats, hot: Ints, row: int, amount: float, dual: bool, weights: Floats, k: int) -> None:
-    if dual:
-        weights[k, row] += amount
-        weights[k, -1] += amount
-    else:
-        add_row(dense, hot, row, amount, weights, k)
+def _walk(
+    problem: _Problem,
+    seed: int,
+    max_visits: int,
+    max_updates: int,
+    weights: Floats,
+    lag: Floats,
+    counters: Ints,
+) -> None:
+    if seed != NO_SEED:
+        np.random.seed(seed)  # compiled code has its own generator on each thread
+    dense = problem.dense
+    hot = problem.hot
+    n = len(problem.y)
+    visits = counters[VISITS]
+    updates = counters[UPDATES]
+    position = counters[POSITION]
+    streak = counters[STREAK]
+    while streak < problem.settled_streak and visits < max_visits and updates < max_updates:
+        if problem.order == RANDOM and streak <= n:
+            position = np.random.randint(0, n)
+        row = problem.cycle[position]
+        position = position + 1 if position + 1 < n else 0
+        if position + ROWS_AHEAD < n:
+            _fetch_row(dense, hot, problem.y, problem.cycle[position + ROWS_AHEAD])
+        label = problem.y[row]
+        rival = _rival(dense, hot, row, label, weights)
+        streak += 1
+        if rival != label:
+            rate = problem.rates[label]
+            _update(dense, hot, problem.dual, row, label, rival, rate, weights)
+            if len(lag):
+                _update(dense, hot, problem.dual, row, label, rival, rate * visits, lag)
+            updates += 1
+            streak = 0
+            counters[LAST_ROW] = row
+            if problem.order == FIRST:
+                position = 0
+        visits += 1
+    counters[VISITS] = visits
+    counters[UPDATES] = updates
+    counters[POSITION] = position
+    counters[STREAK] = streak
 
 
 @compiled
-def _walk(
-    dense: Floats, hot: Ints, y: Ints, rates: Floats, cycle: Ints, order: int, dual: bool, seed: int,
-    most_visits: int, most_updates: int, weights: Floats, lag: Floats, state: Ints,
-) -> None:  # fmt: skip
-    if seed >= 0:
-        np.random.seed(seed)  # compiled code has its own generator on each thread
-    n = len(y)
-    visits, updates, position, streak = state[VISITS], state[UPDATES], state[POSITION], state[STREAK]
-    # Random order draws rows until one is wrong. After n lucky draws, a full cycle settles whether any is.
-    enough = 2 * n if order == RANDOM else n
-    while streak < enough and visits < most_visits and updates < most_updates:
-        if order == RANDOM and streak <= n:
-            position = np.random.randint(0, n)
-        row = cycle[position]
-        position = position + 1 if position + 1 < n else 0
-        if position + ROWS_AHEAD < n:
-            coming = cycle[position + ROWS_AHEAD]
-            prefetch(y, coming)
-            prefetch(hot, coming * hot.shape[1])
-            for j in range(0, min(dense.shape[1] + 7, 128), 8):
-                prefetch(dense, coming * dense.shape[1] + j)
-        label, own, rival, best = y[row], 0.0, 0, -np.inf
-        for k in range(len(weights)):
-            score = row_score(dense, hot, row, weights, k)
-            if len(weights) == 1:
-                own, best = (score if label else -score), 0.0
-            elif k == label:
-                own = score
-            elif score > best:
-                rival, best = k, score
-        streak += 1
-        if own <= best:
-            for side in range(min(len(weights), 2)):
-                k = 0 if len(weights) == 1 else rival if side else label
-                amount = -rates[label] if side or (len(weights) == 1 and not label) else rates[label]
-                _move(dense, hot, row, amount, dual, weights, k)
-                if len(lag):
-                    _move(dense, hot, row, amount * visits, dual, lag, k)
-            updates, streak, state[LAST_ROW] = updates + 1, 0, row
-            if order == FIRST:
-                position = 0
-        visits += 1
-    state[VISITS], state[UPDATES], state[POSITION], state[STREAK] = visits, updates, position, streak
+def _fetch_row(dense: Floats, hot: Ints, y: Ints, row: int) -> None:
+    prefetch(y, row)
+    prefetch(hot, row * hot.shape[1])
+    for j in range(0, min(dense.shape[1] + CACHE_LINE - 1, PREFETCHED_NUMBERS), CACHE_LINE):
+        prefetch(dense, row * dense.shape[1] + j)
+
+
+@compiled
+def _rival(dense: Floats, hot: Ints, row: int, label: int, weights: Floats) -> int:
+    """The best other class if it scores at least as high as the true one, and otherwise the true one."""
+    true_score = 0.0
+    rival = 0 if label else 1
+    rival_score = -np.inf
+    for k in range(len(weights)):
+        score = row_score(dense, hot, row, weights, k)
+        if len(weights) == 1:
+            true_score = score if label else -score
+            rival_score = 0.0
+        elif k == label:
+            true_score = score
+        elif score > rival_score:
+            rival = k
+            rival_score = score
+    return rival if true_score <= rival_score else label
+
+
+@compiled
+def _update(
+    dense: Floats, hot: Ints, dual: bool, row: int, label: int, rival: int, rate: float, weights: Floats
+) -> None:
+    """Move the true class towards the row and its rival away. With two classes, only class 1 has weights."""
+    first_class = 1 if len(weights) == 1 else 0
+    for moved, amount in ((label, rate), (rival, -rate)):
+        k = moved - first_class
+        if k < 0:
+            continue
+        if dual:
+            weights[k, row] += amount
+            weights[k, -1] += amount
+        else:
+            add_row(dense, hot, row, amount, weights, k)
