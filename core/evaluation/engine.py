@@ -130,7 +130,7 @@ def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | s
     try:
         trained = fold.fit(config)
         rule = trained.rule
-        scores = rule.scores(X)
+        scores = trained.encoder.averaged(rule.scores, X)
         seconds = perf_counter() - began
         if not np.isfinite(scores).all():
             return "Its scores overflowed; scale the columns or use milder settings."

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
-from ..data.encoding import Encoder
+from ..data.encoding import Encoder, encode_training
 from ..data.features import Features
 from ..errors import InputError
 from ..experiment import EvaluationProtocol, ModelConfig
@@ -38,7 +38,7 @@ class Trained:
         return self.rule.probabilistic
 
     def scores(self, features: Features) -> Floats:
-        return self.rule.scores(self.encoder.encode(features, np.arange(len(features))))
+        return self.encoder.averaged(self.rule.scores, self.encoder.encode(features))
 
 
 class Trainer:
@@ -50,8 +50,7 @@ class Trainer:
         self._protocol = protocol
         self._positive = dataset.class_number(protocol.positive)
         dependence = Dependence() if plan is None else plan.dependence.take(rows)
-        self.encoder = Encoder.learn(dataset.features, rows, protocol.scale)
-        X = self.encoder.encode(dataset.features, rows)
+        self.encoder, X = encode_training(dataset, rows, protocol.scale, dependence)
         self.train = TrainingSet(
             X, dataset.y[rows], len(dataset.classes), protocol.balanced, dependence, keeps_fits=True
         )

@@ -15,7 +15,7 @@ from .challenger import Challenger
 from .fit import Fit
 from .rules import Rule, WeightedSum
 from .training import TrainingSet
-from .tree_inputs import TreeInputs
+from .tree_inputs import TreeInputs, leaf_rows
 from .trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links
 
 MIN_LEAVES = 4
@@ -133,7 +133,7 @@ class Boosting(Challenger):
             learning_rate=rate,
             max_iter=rounds,
             max_leaf_nodes=self.leaves or int(np.clip(sqrt(len(train)) / 4, MIN_LEAVES, MAX_LEAVES)),
-            min_samples_leaf=int(np.clip(len(train) // 10, 1, ROWS_PER_LEAF)),
+            min_samples_leaf=leaf_rows(train, ROWS_PER_LEAF),
             max_features=COLUMN_SHARE,
             l2_regularization=L2,
             categorical_features=list(range(len(inputs.categories))) or None,

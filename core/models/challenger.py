@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from .base import Model
+from .sampling import in_thousands
 from .training import TrainingSet
 
 MAX_ROWS = 30_000
@@ -18,5 +19,5 @@ class Challenger(Model):
     reused: ClassVar[bool] = True
 
     def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
-        rows = min(MAX_ROWS, MAX_CELLS // max(train.X.stored, 1) // 1000 * 1000)
+        rows = min(MAX_ROWS, in_thousands(MAX_CELLS // max(train.X.stored, 1)))
         return max(rows, MIN_ROWS) * (FINAL_ALLOWANCE if train.final else 1)

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import lapack
 
-from ..arrays import Floats, blocks
+from ..arrays import Floats, Ints, blocks
 from ..errors import InputError
 from ..execution import checkpoint
 from ..limits import enforce
@@ -17,13 +17,15 @@ from .base import Model
 from .fit import Fit
 from .rules import Chain, Linear, Rule, contrast
 from .solvers.algebra import PositiveSolver, independent_columns
-from .training import TrainingSet
+from .training import NEGLIGIBLE_VARIANCE, TrainingSet
 
 # An estimate is well conditioned if it has this many rows for each column ...
 ROWS_PER_COLUMN = 1.25
 # ... and no direction in which its variance all but vanishes.
 SMALLEST_POOLED_VARIANCE = 1e-12  # as a share of the column's total variance
 SMALLEST_CLASS_VARIANCE = 1e-6  # as a share of the pooled variance
+LEAST_POOLED_SHRINKAGE = 0.01
+LEAST_CLASS_SHRINKAGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,29 +51,36 @@ class Gaussians:
         self._train = train
         self.span = train.standard_span if train.wide else None
         self._rows = rows = self.span.train if self.span else train.centred
-        n, freedom = len(rows), max(len(rows) - rows.classes, 1)
+        self._freedom = max(len(rows) - rows.classes, 1)
         gram = rows.gram(np.ones(rows.classes))
-        means = rows.class_sums[:, :-1] / rows.counts[:, None]
-        total = gram[:-1, :-1] - np.outer(gram[-1, :-1], gram[-1, :-1] / n)
-        within = gram[:-1, :-1] - (means.T * rows.counts) @ means
-        varying = np.flatnonzero(total.diagonal() > 1e-13 * gram.diagonal()[:-1])
-
-        def use(columns: np.ndarray) -> None:
-            self.columns = columns
-            self.scale = np.ones(len(columns)) if self.span else np.sqrt(n / total.diagonal()[columns])
-            self.means = means[:, columns] * self.scale
-            self.pooled = self._rescaled(within) / freedom
+        self._raw_means = rows.class_sums[:, :-1] / rows.counts[:, None]
+        total = gram[:-1, :-1] - np.outer(gram[-1, :-1], gram[-1, :-1] / len(rows))
+        within = gram[:-1, :-1] - (self._raw_means.T * rows.counts) @ self._raw_means
+        varying = np.flatnonzero(total.diagonal() > NEGLIGIBLE_VARIANCE * gram.diagonal()[:-1])
 
         self.shrinkage = 0.0
         if not shrinkage and not self.span:
-            use(varying[independent_columns(total[np.ix_(varying, varying)])])
-            enough_rows = freedom >= len(self.columns) * (ROWS_PER_COLUMN if shrinkage is None else 1)
-            if enough_rows and _cholesky(self.pooled, SMALLEST_POOLED_VARIANCE) is not None:
+            self._use(varying[independent_columns(total[np.ix_(varying, varying)])], total, within)
+            needed_rows = len(self.columns) * (ROWS_PER_COLUMN if shrinkage is None else 1)
+            if self._freedom >= needed_rows and _cholesky(self.pooled, SMALLEST_POOLED_VARIANCE) is not None:
                 return
-        use(varying)
-        dimensions = max(self.span.varying if self.span else len(varying), 1)
-        self.shrinkage = shrinkage or _oracle_shrinkage(self.pooled, dimensions, freedom)
-        target = max(np.trace(self.pooled) / dimensions, 1e-6)
+        self._use(varying, total, within)
+        self._shrink(shrinkage)
+
+    def _use(self, columns: Ints, total: Floats, within: Floats) -> None:
+        """Keep these columns, scaled to a total variance of 1."""
+        self.columns = columns
+        self.scale = (
+            np.ones(len(columns)) if self.span else np.sqrt(len(self._rows) / total.diagonal()[columns])
+        )
+        self.means = self._raw_means[:, columns] * self.scale
+        self.pooled = self._rescaled(within) / self._freedom
+
+    def _shrink(self, amount: float | None) -> None:
+        """Move the pooled covariance towards a multiple of the identity."""
+        dimensions = max(self.span.varying if self.span else len(self.columns), 1)
+        self.shrinkage = amount or _oracle_shrinkage(self.pooled, dimensions, self._freedom)
+        target = max(np.trace(self.pooled) / dimensions, SMALLEST_CLASS_VARIANCE)
         self.pooled *= 1 - self.shrinkage
         self.pooled.flat[:: len(self.pooled) + 1] += self.shrinkage * target
 
@@ -107,10 +116,15 @@ def _cholesky(covariance: Floats, floor: float | Floats) -> Floats | None:
 
 
 def _oracle_shrinkage(covariance: Floats, dimensions: int, freedom: int) -> float:
-    """The oracle-approximating shrinkage of Chen, Wiesel, Eldar and Hero."""
-    squares, trace = float(np.vdot(covariance, covariance)), float(np.trace(covariance))
+    """The oracle-approximating shrinkage of Chen, Wiesel, Eldar and Hero (2010)."""
+    squares = float(np.vdot(covariance, covariance))
+    trace = float(np.trace(covariance))
     unevenness = (freedom + 1) * (squares - trace**2 / dimensions)
-    return float(np.clip((squares + trace**2) / unevenness, 0.01, 1)) if unevenness > 0 else 1.0
+    return (
+        float(np.clip((squares + trace**2) / unevenness, LEAST_POOLED_SHRINKAGE, 1))
+        if unevenness > 0
+        else 1.0
+    )
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -175,7 +189,9 @@ class QDA(_Discriminant):
         if not classes.means.size:
             return LDA(priors=self.priors).learn(train)
         floor = SMALLEST_CLASS_VARIANCE * np.linalg.cholesky(classes.pooled).diagonal() ** 2
-        whiteners, constants, amounts = [], self._log_priors(train), []
+        constants = self._log_priors(train)
+        whiteners = []
+        amounts = []
         for k, mean in enumerate(classes.means):
             checkpoint()
             lower, amount = self._factor(classes.covariance(k), classes.pooled, int(train.counts[k]), floor)
@@ -195,12 +211,12 @@ class QDA(_Discriminant):
         )
         return Fit(rule, note if forced else "", {"shrinkage": np.array(amounts)})
 
-    def _factor(self, own: Floats, pooled: Floats, count: int, floor: Floats) -> tuple[Floats, float]:
-        if self.shrinkage is not None or count - 1 >= ROWS_PER_COLUMN * len(own):
+    def _factor(self, covariance: Floats, pooled: Floats, count: int, floor: Floats) -> tuple[Floats, float]:
+        if self.shrinkage is not None or count - 1 >= ROWS_PER_COLUMN * len(covariance):
             amount = self.shrinkage or 0.0
-            lower = _cholesky((1 - amount) * own + amount * pooled if amount else own, floor)
+            lower = _cholesky((1 - amount) * covariance + amount * pooled if amount else covariance, floor)
             if lower is not None:
                 return lower, amount
         # As if the class had one more row from the pooled estimate for each column.
-        amount = max(len(own) / (len(own) + count - 1), 0.1)
-        return np.linalg.cholesky((1 - amount) * own + amount * pooled), amount
+        amount = max(len(covariance) / (len(covariance) + count - 1), LEAST_CLASS_SHRINKAGE)
+        return np.linalg.cholesky((1 - amount) * covariance + amount * pooled), amount

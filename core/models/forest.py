@@ -13,12 +13,15 @@ from .base import Model
 from .baseline import Baseline
 from .fit import Fit
 from .rules import scores_from
+from .sampling import in_thousands
 from .training import TrainingSet
-from .tree_inputs import TreeInputs
+from .tree_inputs import TreeInputs, leaf_rows
 from .trees import BEYOND_ALL, LEAF, NO_LEVELS, WORDS_PER_SET, TreeSum, joined_links
 
 PRIOR_ROWS = 1.0  # each node counts this many rows at the overall class shares, so that none is ever certain
+TREE_LEAF_ROWS = 10
 MAX_TREE_CELLS = 5_000_000
+MIN_TREE_ROWS = 5_000
 MAX_FOREST_ROWS = 30_000
 MAX_FOREST_VALUES = 300_000  # leaves times outputs over all trees, which bounds the model file
 
@@ -81,13 +84,13 @@ class Tree(_Grown):
         tree = DecisionTreeClassifier(
             criterion="entropy",
             max_leaf_nodes=self.leaves,
-            min_samples_leaf=int(np.clip(len(train) // 20, 1, 10)),
+            min_samples_leaf=leaf_rows(train, TREE_LEAF_ROWS),
             random_state=self.random_state,
         )
         return [tree.fit(values, train.y, sample_weight=train.row_weights).tree_]
 
     def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
-        return max(MAX_TREE_CELLS // max(train.X.width, 1) // 1000 * 1000, 5_000)
+        return max(in_thousands(MAX_TREE_CELLS // max(train.X.width, 1)), MIN_TREE_ROWS)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -112,7 +115,7 @@ class Forest(_Grown):
             tree = DecisionTreeClassifier(
                 criterion="entropy",
                 max_features="sqrt",
-                min_samples_leaf=min(self.leaf_rows, max(len(train) // 10, 1)),
+                min_samples_leaf=leaf_rows(train, self.leaf_rows),
                 max_leaf_nodes=max(MAX_FOREST_VALUES // (self.trees * train.outputs), train.classes),
                 random_state=int(random.integers(2**31)),
             )

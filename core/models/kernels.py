@@ -12,14 +12,14 @@ KERNELS = ("linear", "polynomial", "rbf")
 MAX_POWER = 10
 
 
-def similarity(left: Floats, right: Floats, kind: str, gamma: float, power: int) -> Floats:
+def similarity(left: Floats, right: Floats, kernel: str, gamma: float, power: int) -> Floats:
     """x·z, (γ·x·z + 1)^power or exp(−γ‖x − z‖²), for every pair of rows."""
     values = left @ right.T
-    if kind == "polynomial":
+    if kernel == "polynomial":
         values *= gamma
         values += 1
         values **= power
-    elif kind == "rbf":
+    elif kernel == "rbf":
         values *= 2
         values -= (left**2).sum(axis=1)[:, None]
         values -= (right**2).sum(axis=1)
@@ -36,17 +36,17 @@ def default_gamma(rows: Floats) -> float:
 class KernelSum(Rule):
     rows: Floats
     weights: Floats  # (outputs, len(rows) + 1), intercept last
-    kind: str
+    kernel: str
     gamma: float
     power: int = 1
 
     def __post_init__(self) -> None:
-        if self.kind not in KERNELS or not 1 <= self.power <= MAX_POWER:
+        if self.kernel not in KERNELS or not 1 <= self.power <= MAX_POWER:
             raise ValueError("the kernel is malformed")
 
     def scores(self, X: Matrix) -> Floats:
         parts = (X[rows].full() for rows in blocks(len(X), len(self.rows)))
-        grams = (similarity(part, self.rows, self.kind, self.gamma, self.power) for part in parts)
+        grams = (similarity(part, self.rows, self.kernel, self.gamma, self.power) for part in parts)
         return np.hstack([Matrix.of(gram).scores(self.weights) for gram in grams])
 
     @property

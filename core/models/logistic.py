@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 from time import perf_counter
 from typing import ClassVar
 
@@ -23,6 +24,8 @@ from .training import TrainingSet
 RECORDED = frozenset(TRACE_STEPS.tolist())
 OVERFLOW = 1e50
 MAX_STEPS = 2_000
+UNPENALISED_TOLERANCE = 1e-13  # tight enough to tell an optimum from separation
+RESTING_CHANGE = 0.01  # in log-odds
 # Finding the span takes as long as a pass over dense rows for every ten of them.
 MAX_SPAN_ROWS = 1_000
 NOTES = {
@@ -74,13 +77,17 @@ class Logistic(LinearModel):
         objective = CrossEntropy(rows, self.l2, self.l1)
         first = least_squares(rows, 1.0) if self.start == "least_squares" else np.zeros(objective.shape)
         path = [(0, 0.0, first)]
-        began, step, previous, weights = perf_counter(), 0, first, first
+        began = perf_counter()
+        step = 0
+        previous = weights = first
         with np.errstate(over="ignore", invalid="ignore"):
             for count, reached in self._optimise(objective, first):
                 checkpoint()
                 if not np.abs(reached).max() < OVERFLOW:
                     break
-                step, previous, weights = count, weights, reached.copy()
+                step = count
+                previous = weights
+                weights = reached.copy()
                 if self.trace and step in RECORDED:
                     path.append((step, perf_counter() - began, weights))
         if path[-1][0] != step:
@@ -89,7 +96,7 @@ class Logistic(LinearModel):
         status = self._status(objective, first, previous, weights, step)
         steps, seconds, visited = map(np.array, zip(*path, strict=True))
         visited = restore(visited)
-        per_pass = -(-len(train) // self.batch) if self.optimiser == "sgd" else 1
+        per_pass = ceil(len(train) / self.batch) if self.optimiser == "sgd" else 1
         return Fit(
             Linear(visited[-1].copy(), log_odds=True),
             NOTES.get(status, ""),
@@ -105,7 +112,7 @@ class Logistic(LinearModel):
         if not self._second_order:
             return gradient_descent(objective, first, self.rate, self.steps, self.optimiser == "fixed_length")
         method = newton if self._exact(objective) else quasi_newton
-        tolerance = self.tolerance if self.l2 or self.l1 else 1e-13
+        tolerance = self.tolerance if self.l2 or self.l1 else UNPENALISED_TOLERANCE
         points = islice(method(objective, objective.at(first), tolerance), self.steps)
         return enumerate((point.weights for point in points), start=1)
 
@@ -116,7 +123,8 @@ class Logistic(LinearModel):
     def _status(
         self, objective: CrossEntropy, first: Floats, previous: Floats, last: Floats, step: int
     ) -> str:
-        train, unpenalised = objective.train, not (self.l2 or self.l1)
+        train = objective.train
+        unpenalised = not (self.l2 or self.l1)
         if unpenalised and np.array_equal(decide(train.X.scores(last)), train.y):
             return "separable"
         if not self._second_order:
@@ -127,7 +135,7 @@ class Logistic(LinearModel):
         if unpenalised and self._exact(objective):
             # At a real optimum Newton's last step is nothing. Separated rows keep gaining about 1.
             moved = train.X.scores(last - previous)
-            if (np.abs(moved) if len(moved) == 1 else np.ptp(moved, axis=0)).max() > 0.01:
+            if (np.abs(moved) if len(moved) == 1 else np.ptp(moved, axis=0)).max() > RESTING_CHANGE:
                 return "separable"
         return "converged"
 

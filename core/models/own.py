@@ -84,7 +84,7 @@ def _input(X: Matrix, takes_table: bool) -> Any:
         return X.full() if X.hot.shape[1] else X.dense.copy()
     if X.origin is None:
         raise InputError("It selects columns by itself, so it can only be fitted on the table's own columns.")
-    return X.origin.features.frame(X.origin.rows)
+    return X.origin.features.frame(X.origin.rows, max_columns=None)
 
 
 def _parameters(estimator: Any, name: str) -> dict[str, Any]:

@@ -130,7 +130,8 @@ class DualPerceptron(_InEpochs):
         dual = replace(train, X=Matrix.of(gram))
         walk = Walk(dual, self.order, self.rate, self.random_state, traced=self.trace, dual=True)
         fit = self._finish(walk)
-        signed, intercept = walk.weights[:, :-1], walk.weights[:, -1:]
+        signed = walk.weights[:, :-1]
+        intercept = walk.weights[:, -1:]
         fit.details["alpha"] = np.abs(signed).max(axis=0)
         if self.trace:
             fit.details["gram"] = gram

@@ -16,3 +16,8 @@ def stratified_sample(y: Ints, max_rows: int, seed: int) -> Ints:
     unpicked = np.setdiff1d(np.flatnonzero(counts), y[order[picks]])
     rows: Ints = order[np.concatenate([picks, (np.cumsum(counts) - 1)[unpicked]])]
     return np.sort(rows)
+
+
+def in_thousands(rows: int) -> int:
+    """A sample's size is shown to users, so it is rounded down."""
+    return rows // 1000 * 1000

@@ -9,7 +9,10 @@ from ..matrix import Matrix
 from .training import TrainingSet
 
 MAX_LEVELS = 255  # scikit-learn's boosting takes no more
+# A wider table gives trees only its most telling columns.
 MAX_NUMBERS = 100
+MAX_ENCODED = 300
+FEWEST_LEAVES = 10
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,7 @@ class TreeInputs:
     @classmethod
     def encoded(cls, train: TrainingSet) -> "TreeInputs":
         """The encoded columns as they are, for trees that can only cut numbers."""
-        return cls(
-            np.empty(0, np.int64), [], train.telling_columns(np.arange(train.X.width), MAX_NUMBERS * 3)
-        )
+        return cls(np.empty(0, np.int64), [], train.telling_columns(np.arange(train.X.width), MAX_ENCODED))
 
     @classmethod
     def with_categories(cls, train: TrainingSet) -> "TreeInputs":
@@ -62,3 +63,8 @@ class TreeInputs:
             values[:, j] = np.where(levels[places] == X.hot[:, position], places, np.nan)
         values[:, len(self.categories) :] = X.columns(self.numbers)
         return values
+
+
+def leaf_rows(train: TrainingSet, wanted: int) -> int:
+    """The fewest rows in a leaf, lowered where a tiny table could not be cut at all."""
+    return max(min(wanted, len(train) // FEWEST_LEAVES), 1)

@@ -19,6 +19,14 @@ from .kernels import KernelSum, default_gamma
 from .rules import Rule, contrast
 from .training import TrainingSet
 
+SMALLEST_VARIANCE = 1e-100
+MAX_NAIVE_CELLS = 50_000_000
+# The RBF SVM's time is quadratic in its training rows, and scoring meets most of them again.
+RBF_ROWS = 3_000
+RBF_ROWS_IF_SMALL = 10_000
+RBF_SMALL_SCORED_ROWS = 50_000
+RBF_SMALL_WIDTH = 200
+
 
 @dataclass(frozen=True)
 class IndependentGaussians(Rule):
@@ -52,10 +60,14 @@ class NaiveBayes(Model):
             from sklearn.naive_bayes import GaussianNB
 
         fitted = GaussianNB(priors=train.shares, var_smoothing=self.smoothing).fit(train.X.full(), train.y)
-        return Fit(IndependentGaussians(fitted.theta_, np.maximum(fitted.var_, 1e-100), fitted.class_prior_))
+        return Fit(
+            IndependentGaussians(
+                fitted.theta_, np.maximum(fitted.var_, SMALLEST_VARIANCE), fitted.class_prior_
+            )
+        )
 
     def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
-        return 50_000_000 // max(train.X.width, 1)
+        return MAX_NAIVE_CELLS // max(train.X.width, 1)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -80,4 +92,5 @@ class RbfSVM(Model):
         return Fit(KernelSum(fitted.support_vectors_, weights, "rbf", gamma))
 
     def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
-        return 10_000 if scored_rows <= 50_000 and train.X.width <= 200 else 3_000
+        small = scored_rows <= RBF_SMALL_SCORED_ROWS and train.X.width <= RBF_SMALL_WIDTH
+        return RBF_ROWS_IF_SMALL if small else RBF_ROWS

@@ -75,6 +75,7 @@ class State(NamedTuple):
         )
 
 
+# Loops take the arrays out of these tuples first, or numba would count references on every row.
 @compiled
 def newton_steps(problem: Problem, state: State, C: float, tolerance: float, max_steps: int) -> None:
     gauges = state.gauges
@@ -98,18 +99,22 @@ def newton_steps(problem: Problem, state: State, C: float, tolerance: float, max
 @compiled
 def measure_gap(problem: Problem, state: State, sharpness: float) -> None:
     """Bring α and the gauges up to date with the margins, touching only the rows that changed."""
+    dense, hot, signs, costs = problem
+    margins = state.margins
+    anchor = state.anchor
+    alphas = state.alpha
     sums = state.sums
     hinge = 0.0
     smoothed_hinge = 0.0
-    for row in range(len(problem.signs)):
-        shortfall = 1 - state.margins[row]
-        alpha = min(max(state.anchor[row] + sharpness * shortfall, 0.0), problem.costs[row])
-        hinge += problem.costs[row] * max(shortfall, 0.0)
+    for row in range(len(signs)):
+        shortfall = 1 - margins[row]
+        alpha = min(max(anchor[row] + sharpness * shortfall, 0.0), costs[row])
+        hinge += costs[row] * max(shortfall, 0.0)
         smoothed_hinge += alpha * shortfall
-        if alpha != state.alpha[row]:
-            label = 1 if problem.signs[row] > 0 else 0
-            add_row(problem.dense, problem.hot, row, alpha - state.alpha[row], sums, label)
-            state.alpha[row] = alpha
+        if alpha != alphas[row]:
+            label = 1 if signs[row] > 0 else 0
+            add_row(dense, hot, row, alpha - alphas[row], sums, label)
+            alphas[row] = alpha
     # The dual needs Σ αy = 0, which scaling down the heavier class restores.
     total = max(min(sums[0, -1], sums[1, -1]), 0.0)
     negative_scale = total / max(sums[0, -1], TINY)
@@ -127,16 +132,19 @@ def measure_gap(problem: Problem, state: State, sharpness: float) -> None:
 @compiled
 def _update_band(problem: Problem, state: State) -> int:
     """Add the rows that entered the band to its Gram matrix, and take out those that left. Gives its size."""
-    n = len(state.alpha)
+    dense, hot, _, costs = problem
+    alphas = state.alpha
+    band = state.band
+    n = len(alphas)
     rows = np.empty(n, np.int64)
     directions = np.empty(n)
     changed = 0
     band_rows = 0
     for row in range(n):
-        within = (state.alpha[row] > 0) & (state.alpha[row] < problem.costs[row])
+        within = (alphas[row] > 0) & (alphas[row] < costs[row])
         band_rows += within
-        if within != state.band[row]:
-            state.band[row] = within
+        if within != band[row]:
+            band[row] = within
             rows[changed] = row
             directions[changed] = 1.0 if within else -1.0
             changed += 1
@@ -144,11 +152,11 @@ def _update_band(problem: Problem, state: State) -> int:
         state.gram[:] = 0
         changed = 0
         for row in range(n):
-            if state.band[row]:
+            if band[row]:
                 rows[changed] = row
                 directions[changed] = 1.0
                 changed += 1
-    add_upper_gram(problem.dense, problem.hot, rows[:changed], directions[:changed], state.gram)
+    add_upper_gram(dense, hot, rows[:changed], directions[:changed], state.gram)
     return band_rows
 
 
@@ -172,11 +180,14 @@ def _newton_direction(state: State, band_rows: int) -> Floats:
 @compiled
 def _line_search(problem: Problem, state: State, direction: Floats) -> float:
     """Go to the smooth problem's minimum along `direction`. Returns how steeply it fell at first."""
-    n = len(problem.signs)
+    dense, hot, signs, costs = problem
+    margins = state.margins
+    anchor = state.anchor
+    n = len(signs)
     sharpness = state.gauges[SHARPNESS]
     margin_rates = np.empty(n)
     for row in range(n):
-        margin_rates[row] = problem.signs[row] * row_score(problem.dense, problem.hot, row, direction, 0)
+        margin_rates[row] = signs[row] * row_score(dense, hot, row, direction, 0)
     penalty_slope = 0.0
     penalty_curvature = 0.0
     for j in range(direction.shape[1] - 1):
@@ -192,9 +203,9 @@ def _line_search(problem: Problem, state: State, direction: Floats) -> float:
         slope = penalty_slope + length * penalty_curvature
         curvature = 0.0
         for row in range(n):
-            alpha = state.anchor[row] + sharpness * (1 - state.margins[row] - length * margin_rates[row])
-            slope -= min(max(alpha, 0.0), problem.costs[row]) * margin_rates[row]
-            curvature += margin_rates[row] ** 2 * ((alpha > 0) & (alpha < problem.costs[row]))
+            alpha = anchor[row] + sharpness * (1 - margins[row] - length * margin_rates[row])
+            slope -= min(max(alpha, 0.0), costs[row]) * margin_rates[row]
+            curvature += margin_rates[row] ** 2 * ((alpha > 0) & (alpha < costs[row]))
         if attempt == 0:
             first_slope = slope
         if first_slope >= 0 or abs(slope) <= -FLAT_SHARE * first_slope:
@@ -208,7 +219,7 @@ def _line_search(problem: Problem, state: State, direction: Floats) -> float:
             length = (low + high) / 2 if high < np.inf else 2 * low + 1
 
     for row in range(n):
-        state.margins[row] += length * margin_rates[row]
+        margins[row] += length * margin_rates[row]
     for j in range(direction.shape[1]):
         state.weights[0, j] += length * direction[0, j]
     return -first_slope

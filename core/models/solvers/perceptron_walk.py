@@ -137,7 +137,9 @@ def _walk(
         np.random.seed(seed)  # compiled code has its own generator on each thread
     dense = problem.dense
     hot = problem.hot
-    n = len(problem.y)
+    y = problem.y
+    cycle = problem.cycle
+    n = len(y)
     visits = counters[VISITS]
     updates = counters[UPDATES]
     position = counters[POSITION]
@@ -145,18 +147,28 @@ def _walk(
     while streak < problem.settled_streak and visits < max_visits and updates < max_updates:
         if problem.order == RANDOM and streak <= n:
             position = np.random.randint(0, n)
-        row = problem.cycle[position]
+        row = cycle[position]
         position = position + 1 if position + 1 < n else 0
         if position + ROWS_AHEAD < n:
-            _fetch_row(dense, hot, problem.y, problem.cycle[position + ROWS_AHEAD])
-        label = problem.y[row]
-        rival = _rival(dense, hot, row, label, weights)
+            _fetch_row(dense, hot, y, cycle[position + ROWS_AHEAD])
+        label = y[row]
+        if len(weights) == 1:
+            margin = (2 * label - 1) * row_score(dense, hot, row, weights, 0)
+            rival = 1 - label if margin <= 0 else label
+        else:
+            rival = _best_rival(dense, hot, row, label, weights)
         streak += 1
         if rival != label:
-            rate = problem.rates[label]
-            _update(dense, hot, problem.dual, row, label, rival, rate, weights)
-            if len(lag):
-                _update(dense, hot, problem.dual, row, label, rival, rate * visits, lag)
+            # The true class moves towards the row and its rival away. Of two classes, only 1 has weights.
+            for side in range(min(len(weights), 2)):
+                k = rival if side else label
+                amount = -problem.rates[label] if side else problem.rates[label]
+                if len(weights) == 1:
+                    k = 0
+                    amount *= 2 * label - 1
+                _move(dense, hot, row, amount, problem.dual, weights, k)
+                if len(lag):
+                    _move(dense, hot, row, amount * visits, problem.dual, lag, k)
             updates += 1
             streak = 0
             counters[LAST_ROW] = row
@@ -178,17 +190,14 @@ def _fetch_row(dense: Floats, hot: Ints, y: Ints, row: int) -> None:
 
 
 @compiled
-def _rival(dense: Floats, hot: Ints, row: int, label: int, weights: Floats) -> int:
+def _best_rival(dense: Floats, hot: Ints, row: int, label: int, weights: Floats) -> int:
     """The best other class if it scores at least as high as the true one, and otherwise the true one."""
     true_score = 0.0
-    rival = 0 if label else 1
+    rival = label
     rival_score = -np.inf
     for k in range(len(weights)):
         score = row_score(dense, hot, row, weights, k)
-        if len(weights) == 1:
-            true_score = score if label else -score
-            rival_score = 0.0
-        elif k == label:
+        if k == label:
             true_score = score
         elif score > rival_score:
             rival = k
@@ -197,17 +206,9 @@ def _rival(dense: Floats, hot: Ints, row: int, label: int, weights: Floats) -> i
 
 
 @compiled
-def _update(
-    dense: Floats, hot: Ints, dual: bool, row: int, label: int, rival: int, rate: float, weights: Floats
-) -> None:
-    """Move the true class towards the row and its rival away. With two classes, only class 1 has weights."""
-    first_class = 1 if len(weights) == 1 else 0
-    for moved, amount in ((label, rate), (rival, -rate)):
-        k = moved - first_class
-        if k < 0:
-            continue
-        if dual:
-            weights[k, row] += amount
-            weights[k, -1] += amount
-        else:
-            add_row(dense, hot, row, amount, weights, k)
+def _move(dense: Floats, hot: Ints, row: int, amount: float, dual: bool, weights: Floats, k: int) -> None:
+    if dual:
+        weights[k, row] += amount
+        weights[k, -1] += amount
+    else:
+        add_row(dense, hot, row, amount, weights, k)

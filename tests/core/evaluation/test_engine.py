@@ -69,14 +69,14 @@ def test_wide_and_separable_tables_give_sound_results(shape):
 def test_held_out_rows_and_labels_never_change_the_model_scored_on_them(name, options):
     result = compare(with_gaps(customers(90)), models=["baseline"], repeats=1, **options)
     dataset, tested = result.dataset, result.plan.test_rows(0)
-    config = ModelConfig(name, {"trees": 5} if name == "boosting" else {})
+    config = ModelConfig(name, {"trees": 5} if name == "forest" else {})
 
     def model(changed):
         numbers, levels, y = dataset.features.numbers.copy(), dataset.features.codes.copy(), dataset.y.copy()
         numbers[changed], levels[changed], y[changed] = 1e4, 0, 1 - y[changed]
         altered = replace(dataset, features=replace(dataset.features, numbers=numbers, codes=levels), y=y)
         fold = Workbench(altered, result.plan, result.experiment.protocol).fold(0)
-        return to_plain([fold.trainer.encoder, fold.fit(config).rule])
+        return to_plain([fold.trainer.encoder, fold.fit(config).rule.plain()])
 
     assert model(tested) == model([]) != model(result.plan.training_rows(0)[:1])
 
