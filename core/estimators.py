@@ -56,7 +56,7 @@ def _type_of(setting: Setting) -> str:
     return f"{name} or None" if setting.default is None else name
 
 
-def _documentation(model: type[Model]) -> str:
+def _documentation(model: Any) -> str:
     """The model's own account, then its parameters in NumPy's style, worded as the forms word them."""
     described = {
         name: (_type_of(setting), f"{setting.label}. {setting.help.replace('Empty:', 'None:')}")

@@ -152,7 +152,7 @@ def l2_path(
 ) -> Iterator[Linear]:
     """The optimum at each L2 penalty, found from the one before. It is convex, so no start can change it."""
     rows, restore = _easier_rows(train)
-    weights = np.zeros((rows.outputs, rows.X.width + 1))
+    weights: Floats = np.zeros((rows.outputs, rows.X.width + 1))
     if start is not None and rows is train:
         weights = start.weights
     for l2 in penalties:

@@ -14,6 +14,7 @@ from tables import gaussians
 from clflab.core import InputError
 from clflab.core import estimators as ours
 from clflab.core.matrix import Matrix
+from clflab.core.models import boosting, training
 from clflab.core.models.registry import MODELS
 from clflab.core.models.rules import probabilities
 from clflab.core.models.solvers.neighbour_search import Index
@@ -36,8 +37,11 @@ def penalty(strength):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", ESTIMATORS)
-def test_scikit_learns_estimator_checks(estimator):
-    results = check_estimator(estimator(), on_fail=None)
+def test_scikit_learns_estimator_checks(estimator, monkeypatch):
+    monkeypatch.setattr(boosting, "MAX_ROUNDS", 3)
+    monkeypatch.setattr(training, "VALIDATION_FOLDS", 2)
+    quick = {"trees": 5} if estimator is ours.ForestClassifier else {}
+    results = check_estimator(estimator(**quick), on_fail=None)
     assert len(results) > 40
     assert [result["check_name"] for result in results if result["status"] == "failed"] == []
 
@@ -289,7 +293,7 @@ def test_yardsticks_predict_as_scikit_learn_does(classes):
     ).mean() > 0.97
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("boosting", "blend")])
+@pytest.mark.parametrize("name", [name for name in MODELS if MODELS[name].family != "challenger"])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_one_hot_codes_give_the_same_fit_as_spelled_out_columns(name, classes):
     X, y = gaussians(classes=classes)
