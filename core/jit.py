@@ -6,10 +6,9 @@ from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import binding, ir
-from numba.core import cgutils
+from llvmlite import binding
 from numba.core.caching import FunctionCache
-from numba.extending import get_cython_function_address, intrinsic
+from numba.extending import get_cython_function_address
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -50,19 +49,3 @@ def lapack_routine(name: str, arguments: int) -> Callable[..., None]:
     binding.add_symbol(f"clflab_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
     signature = numba.void(*[numba.types.voidptr] * arguments)
     return cast(Callable[..., None], numba.types.ExternalFunction(f"clflab_{name}", signature))
-
-
-def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
-        return context.get_dummy_value()
-
-    return numba.void(array, position), generate
-
-
-# Asks the CPU to fetch `array.flat[position]`, which hides the wait when rows come in random order.
-prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
