@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints, Mask
+from .execution import IMPORT_LOCK
 
 TRAINING = -1  # in place of a fold's number: the row is never tested
 UNUSED = -2  # the row neither trains nor tests
@@ -22,12 +23,11 @@ class Dependence:
 
     units: Ints | None = None  # rows with the same number stay on one side
     times: Floats | None = None  # training rows come before test rows
-    gap: float = 0  # and this long before, in the units of `times`
 
     def take(self, rows: Ints) -> "Dependence":
         units = None if self.units is None else self.units[rows]
         times = None if self.times is None else self.times[rows]
-        return Dependence(units, times, self.gap)
+        return Dependence(units, times)
 
     def assign(self, y: Ints, n_folds: int, random: np.random.Generator) -> Ints:
         """The fold that tests each row. In time order, the earliest rows are TRAINING."""
@@ -53,12 +53,7 @@ class Dependence:
         training &= self.times < start
         if self.units is not None:
             training &= ~np.isin(self.units, self.units[tested])
-        # The gap never takes more than half of what there is to learn from.
-        distant = training & (self.times < start - self.gap)
-        earlier = np.flatnonzero(training)
-        if 2 * distant.sum() < len(earlier):
-            return earlier[self.times[earlier] <= np.median(self.times[earlier])]
-        return np.flatnonzero(distant)
+        return np.flatnonzero(training)
 
     def folds(self, y: Ints, n_folds: int, seed: int) -> list[Sides]:
         """Up to `n_folds` splits, none with an empty side. In time order, the latest comes first."""
@@ -140,7 +135,8 @@ def _latest(times: Floats, share: float) -> Mask:
 
 def linked(size: int, first: Ints, second: Ints) -> Ints:
     """A unit for each of `size` rows, such that each row in `first` shares one with its row in `second`."""
-    from scipy.sparse import coo_array, csgraph
+    with IMPORT_LOCK:
+        from scipy.sparse import coo_array, csgraph
 
     links = coo_array((np.ones(len(first)), (first, second)), (size, size))
     return np.asarray(csgraph.connected_components(links, directed=False)[1])

@@ -2,7 +2,16 @@
 
 from msgspec import Struct
 
-ALARMS = ("suspected_leak", "training_rows", "skipped_rows", "imbalance")
+ALARMS = (
+    "suspected_leak",
+    "training_rows",
+    "one_test_class",
+    "shared_subjects",
+    "shared_copies",
+    "shuffled_time",
+    "skipped_rows",
+    "imbalance",
+)
 
 
 class Notice(Struct, frozen=True, omit_defaults=True):

@@ -2,24 +2,30 @@
 
 from dataclasses import dataclass, field, replace
 
+import msgspec
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..errors import InputError
 from ..experiment import Data, fingerprint
 from ..notices import Notice, by_urgency
-from ..text import counted, listed, quoted
+from ..text import listed, quoted
 from .audit.copies import copy_groups
-from .audit.leaks import revealing_columns
+from .audit.dependence.keys import group_numbers
+from .audit.dependence.structure import Structure, find_structure
+from .audit.dependence.survey import cell_values
+from .audit.imbalance import imbalance_notices
+from .audit.leaks import find_leaks
 from .audit.selection import choose_features
-from .audit.target import NO_LABEL, guess_target, read_labels
-from .columns.column import Column, Columns
-from .columns.spelling import BLANK, match
-from .features import Features, locate, matched_features
-from .table import Table
+from .audit.target import guess_target, read_labels
+from .columns.column import Columns
+from .columns.spelling import match
+from .features import Features
+from .left_out import LeftOut
+from .separate_test import SeparateTest, read_test
+from .table import Table, naming_other_sheets
 
-HEAVY_IMBALANCE = 9  # rows of the commonest class for each row of the rarest
 SIGNS = (["-1", "1"], ["-1", "+1"])  # labels that name their own positive class
 
 
@@ -34,18 +40,19 @@ class Dataset:
     target: str
     lines: Ints  # each row's line in its file
     positions: Ints  # each row's position in its table, counting rows that were set aside
-    columns: list[str] = field(default_factory=list)  # the features' names in file order
-    excluded: dict[str, str] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    columns: list[str]  # the features' names in file order
+    excluded: dict[str, str]  # the reason for each other column
+    left_out: LeftOut
+    structure: Structure
+    notices: list[Notice]  # those on `structure` depend on the split, and are the plan's
     leaks: list[str] = field(default_factory=list)
-    leak_claim: str = "all but gives the label away"  # follows the names of the leaks in a sentence
-    copies: Ints | None = None
-    groups: Ints | None = None
-    times: Floats | None = None
-    grouped_by: tuple[str, ...] = ()  # the columns behind `groups`
-    ordered_by: str | None = None  # the column behind `times`
+    leak_claim: str = ""  # follows the names of the leaks in a sentence
     test_rows: int = 0
     origins: tuple[int, ...] = ()  # if classes were picked out, where each stood among them all; -1: merged
+
+    @property
+    def groups(self) -> Ints | None:
+        return self.structure.groups
 
     def __len__(self) -> int:
         return len(self.y)
@@ -60,7 +67,7 @@ class Dataset:
 
     @property
     def cells(self) -> int:
-        return int(self.features.numbers.size + self.features.codes.size)
+        return self.features.size
 
     def class_number(self, label: str | None) -> int:
         """Where `label` is among the classes. None gives +1 of two signs, else the last of the rarest."""
@@ -68,166 +75,138 @@ class Dataset:
             return 1
         if label is None:
             return len(self.classes) - 1 - int(self.counts[::-1].argmin())
-        if (found := match([label], self.classes)[0]) is None:
+        if (place := match([label], self.classes)[0]) is None:
             raise InputError(
                 f"{quoted(self.target)} has no class {quoted(label)}; choose from "
-                f"{listed(map(quoted, self.classes))}."
+                f"{listed(map(quoted, self.classes))}.",
+                setting="positive",
             )
-        return found
+        return place
+
+    def column(self, name: str) -> pd.Series:
+        """Any column but the target, used or not, in its own units."""
+        if name in self.columns:
+            return self.features.values(name)
+        in_test_file = np.arange(len(self)) >= self.training_rows
+        positions = np.where(in_test_file, self.positions + len(self.left_out.training), self.positions)
+        return self.left_out.values(name).iloc[positions].reset_index(drop=True)
 
     def take(self, rows: Ints) -> "Dataset":
-        by_row = {
-            name: getattr(self, name) for name in ("y", "lines", "positions", "copies", "groups", "times")
-        }
-        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         return replace(
             self,
             features=self.features.take(rows),
+            y=self.y[rows],
+            lines=self.lines[rows],
+            positions=self.positions[rows],
+            structure=self.structure.take(rows),
             test_rows=int((rows >= self.training_rows).sum()),
-            **taken,
         )
 
     def without(self, names: list[str]) -> "Dataset":
         kept = [name for name in self.columns if name not in names]
-        return replace(
-            self, key=f"{self.key} without {names}", features=self.features.only(kept), columns=kept
-        )
+        key = f"{self.key} without {names}"
+        return replace(self, key=key, features=self.features.only(kept), columns=kept)
 
 
 def build_dataset(table: Table, data: Data, test: Table | None = None) -> Dataset:
+    with naming_other_sheets(table.reading.sheet, table.sheets):
+        return _audited(table, data, test)
+
+
+def _audited(table: Table, data: Data, test: Table | None) -> Dataset:
     if len(table.names) < 2:
         raise InputError(
             "This is not a table: only one column was found; use a file with a target and at least one "
-            "other column, or set the delimiter."
+            "other column, or set the delimiter.",
+            setting="delimiter" if table.format == "text" else None,
         )
-    columns = Columns(table)
     key = fingerprint(data)
+    if test is not None:  # the test file is the split
+        data = msgspec.structs.replace(data, group=None, time=None)
     data = _with_real_names(data, table)
+    columns = Columns(table)
     target = data.target or guess_target(columns)
     labels = read_labels(columns[target], data)
     if target in (data.group, data.time):
-        raise InputError("The target cannot also give the groups or the time order; choose another column.")
-    features, excluded, notices = choose_features(columns, labels, data, target)
-
-    leaks = revealing_columns(features, labels.y, len(labels.classes))
-    if leaks:
-        text = (
-            f"{listed(map(quoted, leaks))} all but gives the label away; make sure that it is known "
-            "beforehand."
+        raise InputError(
+            "The target cannot also give the groups or the time order; choose another column.",
+            setting="group" if target == data.group else "time",
         )
-        notices.append(Notice("suspected_leak", text, tuple(leaks)))
-    used = set(features.schema.names)
+    others = [column for name, column in columns.by_name.items() if name != target]
+    copies = copy_groups(others, lambda column: cell_values(column)[labels.rows], labels.y)
+    structure = find_structure(columns, target, labels, data, copies)
+    features, excluded, feature_notices = choose_features(columns, labels, data, target, structure.keys)
+    leaks = find_leaks(features, labels.y, labels.classes)
+    notices = [
+        *table.notices,
+        *labels.notices,
+        *_ignored_target_notices(target, data),
+        *feature_notices,
+        *leaks.notices,
+        *imbalance_notices(np.bincount(labels.y), labels.classes),
+    ]
+    used = set(features.names)
     dataset = Dataset(
-        key,
-        features,
-        labels.y,
-        labels.classes,
-        target,
-        table.lines[labels.rows],
-        labels.rows,
-        [name for name in table.names if name in used],
-        excluded,
-        [*table.notices, *labels.notices, *notices],
-        leaks,
-        groups=_groups(columns[data.group], labels.rows) if data.group else None,
-        times=_times(columns[data.time], labels.rows) if data.time else None,
-        grouped_by=(data.group,) if data.group else (),
-        ordered_by=data.time,
+        key=key,
+        features=features,
+        y=labels.y,
+        classes=labels.classes,
+        target=target,
+        lines=table.lines[labels.rows],
+        positions=labels.rows,
+        columns=[name for name in table.names if name in used],
+        excluded=excluded,
+        left_out=LeftOut.of(table, excluded),
+        structure=structure,
+        notices=by_urgency(notices),
+        leaks=leaks.columns,
+        leak_claim=leaks.claim,
     )
-    if test is not None:
-        dataset = _with_test_rows(dataset, test)
-    copies = None if "duplicate_rows" in data.undo else copy_groups(dataset.features)
-    notices = [*dataset.notices, *_copy_notices(copies), *_imbalance_notices(dataset)]
-    return replace(dataset, copies=copies, notices=by_urgency(notices))
+    if test is None:
+        return dataset
+    separate = read_test(test, table, features.schema, target, labels.classes)
+    return _with_test_rows(dataset, columns, separate, "duplicate_rows" not in data.undo)
 
 
 def _with_real_names(data: Data, table: Table) -> Data:
     def real(name: str | None) -> str | None:
         return None if name is None else table.require(name)
 
-    return Data(
+    return msgspec.structs.replace(
+        data,
         target=real(data.target),
         features=None if data.features is None else tuple(map(table.require, data.features)),
-        types={table.require(name): kind for name, kind in data.types.items()},
-        undo=data.undo,
+        types={table.require(name): choice for name, choice in data.types.items()},
         group=real(data.group),
         time=real(data.time),
     )
 
 
-def _groups(column: Column, rows: Ints) -> Ints:
-    """A row with no group stands alone."""
-    found = column.categories()
-    blank = np.array([level == BLANK for level in found.levels])[found.codes[rows]]
-    return np.asarray(pd.factorize(np.where(blank, -1 - np.arange(len(rows)), found.codes[rows]))[0])
+def _ignored_target_notices(target: str, data: Data) -> list[Notice]:
+    if data.types.get(target) != "ignore":
+        return []
+    text = f"{quoted(target)} is still the target: the type “ignore” only keeps a column out of the features."
+    return [Notice("ignored_target", text, (target,))]
 
 
-def _times(column: Column, rows: Ints) -> Floats:
-    times = column.days()[rows]
-    if missing := int(np.isnan(times).sum()):
-        raise InputError(
-            f"{quoted(column.name)} has no date or number in {counted(missing, 'row')}, so it cannot give "
-            "the time order; fill them in or choose another column."
-        )
-    return times
-
-
-def _with_test_rows(dataset: Dataset, test: Table) -> Dataset:
-    schema = dataset.features.schema
-    columns = Columns(test, schema.decimal)
-    own = locate(test, schema, [*schema.names, dataset.target], dataset.target)
-    found = columns[own[dataset.target]].categories(merge=False)
-    places = match([level or NO_LABEL for level in found.levels], dataset.classes)
-    y = np.array([-1 if place is None else place for place in places])[found.codes]
-    rows = np.flatnonzero(y >= 0)
-    unknown = listed(
-        quoted(level or NO_LABEL) for level, p in zip(found.levels, places, strict=True) if p is None
-    )
-    if len(rows) < len(y) / 2:
-        raise InputError(
-            f"The test file's labels ({unknown}) are not the training file's "
-            f"({listed(map(quoted, dataset.classes))}); write them the same way."
-        )
-    features, notices = matched_features(columns, schema, own, rows)
-    if unknown:
-        text = (
-            f"Set aside {counted(len(y) - len(rows), 'row')} with a label that training does not have: "
-            f"{unknown}."
-        )
-        notices.append(Notice("unknown_labels", text))
-    notices = [Notice(n.code, f"Test file: {n.text}") for n in [*test.notices, *notices]]
-    both = Features(
-        schema,
-        np.vstack([dataset.features.numbers, features.numbers]),
-        np.vstack([dataset.features.codes, features.codes]),
-    )
+def _with_test_rows(dataset: Dataset, columns: Columns, test: SeparateTest, find_copies: bool) -> Dataset:
+    y = np.concatenate([dataset.y, test.y])
+    shared = [columns[name] for name in columns.by_name if name in test.located and name != dataset.target]
+    structure = dataset.structure.extended(len(test.y))
+    if find_copies:
+        copies = copy_groups(shared, lambda column: test.values_beside(column, dataset.positions), y)
+        structure = replace(structure, copies=copies)
+    if structure.grouped_by and all(name in test.located for name in structure.grouped_by):
+        keys = [test.values_beside(columns[name], dataset.positions) for name in structure.grouped_by]
+        structure = replace(structure, groups=group_numbers(keys))
     return replace(
         dataset,
-        features=both,
-        y=np.concatenate([dataset.y, y[rows]]),
-        test_rows=len(rows),
-        groups=None,
-        times=None,
-        lines=np.concatenate([dataset.lines, test.lines[rows]]),
-        positions=np.concatenate([dataset.positions, rows]),
-        notices=dataset.notices + notices,
+        features=dataset.features.followed_by(test.features),
+        y=y,
+        lines=np.concatenate([dataset.lines, test.columns.table.lines[test.rows]]),
+        positions=np.concatenate([dataset.positions, test.rows]),
+        left_out=dataset.left_out.with_test(test.columns.table, test.located),
+        structure=structure,
+        notices=by_urgency([*dataset.notices, *test.notices]),
+        test_rows=len(test.y),
     )
-
-
-def _copy_notices(copies: Ints | None) -> list[Notice]:
-    if copies is None:
-        return []
-    count = counted(len(copies) - int(copies.max()) - 1, "row repeats", "rows repeat")
-    return [Notice("duplicate_rows", f"{count} another row; copies never fall on both sides of a split.")]
-
-
-def _imbalance_notices(dataset: Dataset) -> list[Notice]:
-    counts = dataset.counts
-    if counts.max() < HEAVY_IMBALANCE * counts.min():
-        return []
-    text = (
-        f"Only {counts.min() / counts.sum():.1%} of rows are {quoted(dataset.classes[counts.argmin()])}: "
-        f"always guessing {quoted(dataset.classes[counts.argmax()])} already has accuracy "
-        f"{counts.max() / counts.sum():.3f}."
-    )
-    return [Notice("imbalance", text)]

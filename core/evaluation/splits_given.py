@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..arrays import Ints
+from ..data.audit.dependence.wording import on_both_sides, overruled_notices
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..folds import TRAINING, Dependence, Sides, joined
+from ..folds import TRAINING, Dependence, Sides
 from .splits import Plan
 
 MAX_SPLITS = 2_000
@@ -40,17 +41,19 @@ def plan_from_splits(
     for number, (_, test) in enumerate(sides):
         repeat, fold = divmod(number, n_folds)
         assignments[repeat, test] = fold
-    forwards = all(training.max() < test.min() for training, test in sides)
-    units = joined(dataset.groups, dataset.copies)
+    structure = dataset.structure
+    units = structure.dependence.units
+    times = np.arange(len(dataset), dtype=float) if structure.times is None else structure.times
+    forwards = all(times[training].max() <= times[test].min() for training, test in sides)
+    mixes_units = any(on_both_sides(units, training, test) for training, test in sides)
     return Plan(
         assignments,
         n_folds,
         description,
-        units,
-        "row" if units is None else "group",
-        Dependence(units, np.arange(len(dataset), dtype=float) if forwards else None),
+        Dependence(units, times if forwards else None),
+        structure.unit_name,
+        overruled_notices(structure, "the splits that you gave", mixes_units, not forwards),
         given_training=[training for training, _ in sides],
-        in_time_order=forwards,
     )
 
 

@@ -1,53 +1,103 @@
 """Rows that are copies of one another, as against rows that agree by chance."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...arrays import Ints
-from ...jit import compiled
-from ..features import Features
+from ...folds import last_rows
+from ..columns.column import Column
+from .dependence.survey import guess, is_numeric
 
 # A row is ordinary if a table this size would be this likely to hold its mix of values anyway.
 ORDINARY = 0.05
+NEGLIGIBLE = 1e-3  # rows expected to agree by chance
+SIGMAS = 4
+UNIQUE = 0.98  # distinct values for each row, in a column that tells rows apart
+MAX_DISAGREEMENT = 0.2  # between the labels of copies, as a share of that between unrelated rows
+MANY_REPEATS = 0.25  # of the rows; so many are kept together whatever their labels
+TELLING_SHARE = 0.05  # of a class; fewer copies than this could not fake a score
+CHECK_EVERY = 4  # rows that no longer have a match are dropped after 4, 16, 64... columns
+HASH_STEP = np.uint64(1_000_003)
+
+Reader = Callable[[Column], NDArray[Any]]  # a column's value in each row
 
 
-def copy_groups(features: Features) -> Ints | None:
-    """A number for each row that its copies share; None if there are no copies."""
-    keys = _row_keys(features.numbers.view(np.uint64), features.codes)
-    ordered = np.sort(keys)
-    if (ordered[1:] != ordered[:-1]).all():
+def copy_groups(columns: Sequence[Column], values: Reader, y: Ints) -> Ints | None:
+    """A number for each row that its copies share; None if there are no copies.
+
+    Rows with different identifiers are different things that happen to look alike, unless the evidence says
+    that they were copied and then numbered afresh.
+    """
+    naming = [column for column in columns if guess(column) in ("identifier", "date")]
+    describing = [column for column in columns if column not in naming]
+    if _equal_rows(describing, values, len(y)) is None:
         return None
-    groups = pd.factorize(keys)[0]
+    identifiers = [column for column in naming if len(pd.unique(values(column))) >= UNIQUE * len(y)]
+    copies = _unlikely_repeats([column for column in columns if column not in identifiers], values, len(y))
+    if copies is not None and _could_be_copies(copies, y, identifiers):
+        return copies
+    return _unlikely_repeats([*identifiers, *columns], values, len(y)) if identifiers else None
+
+
+def _could_be_copies(copies: Ints, y: Ints, identifiers: list[Column]) -> bool:
+    """A copy has its original's label, which rows that merely look alike often do not."""
+    original = last_rows(copies)[copies]
+    repeats = np.flatnonzero(original != np.arange(len(y)))
+    class_sizes = np.bincount(y)
+    by_chance = 1 - (class_sizes[y[repeats]] / len(y)).mean()
+    agreeing = bool((y[repeats] != y[original[repeats]]).mean() <= MAX_DISAGREEMENT * by_chance)
+    if len(repeats) >= MANY_REPEATS * len(y):
+        return True
+    shares = np.bincount(y[repeats], minlength=len(class_sizes)) / np.maximum(class_sizes, 1)
+    only_numbered = all(map(is_numeric, identifiers))
+    return agreeing and (only_numbered or bool(shares.max() >= TELLING_SHARE))
+
+
+def _equal_rows(columns: Sequence[Column], values: Reader, n_rows: int) -> Ints | None:
+    """A number for each row that equal rows share; None if all differ."""
+    rows = np.arange(n_rows)
+    keys = np.zeros(n_rows, np.uint64)
+    next_check = CHECK_EVERY
+    for count, column in enumerate(columns, 1):
+        cells = values(column)[rows] + 0.0  # −0 is 0
+        cells[np.isnan(cells)] = np.inf  # NaN has many bit patterns
+        keys = keys * HASH_STEP + pd.util.hash_array(cells)
+        if count in (next_check, len(columns)):
+            next_check *= CHECK_EVERY
+            ordered = np.sort(keys)
+            repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+            if not len(repeated):
+                return None
+            matched = pd.Index(keys).isin(repeated)
+            rows, keys = rows[matched], keys[matched]
+    groups = np.arange(n_rows)
+    groups[rows] = n_rows + pd.factorize(keys)[0]
+    return np.asarray(pd.factorize(groups)[0])
+
+
+def _unlikely_repeats(columns: Sequence[Column], values: Reader, n_rows: int) -> Ints | None:
+    """The groups of equal rows that chance does not explain."""
+    groups = _equal_rows(columns, values, n_rows)
+    if groups is None:
+        return None
     sizes = np.bincount(groups)
-    firsts = np.empty(len(sizes), np.int64)
-    firsts[groups] = np.arange(len(groups))
+    originals = last_rows(groups)
 
     # Shares are taken among distinct rows, so that copying a row does not make it look common.
     expected = np.full(len(sizes), float(len(sizes)))
-    for column in (*features.numbers.T, *features.codes.T):
-        codes = pd.factorize(column[firsts], use_na_sentinel=False)[0]
+    for column in columns:
+        codes = pd.factorize(values(column)[originals], use_na_sentinel=False)[0]
         expected *= np.bincount(codes)[codes] / len(sizes)
-        if expected.sum() < 1e-3:
+        if expected.sum() < NEGLIGIBLE:
             break
     unlikely = expected < ORDINARY
     by_chance = expected[unlikely].sum() / 2
     copied = unlikely & (sizes > 1)
-    if (sizes[copied] - 1).sum() <= 2 * by_chance + 4 * np.sqrt(by_chance):
+    # Columns go together, which this count leaves out, so twice as many repeats are let pass.
+    if (sizes[copied] - 1).sum() <= 2 * by_chance + SIGMAS * np.sqrt(by_chance):
         return None
-    return np.asarray(pd.factorize(np.where(copied[groups], firsts[groups], np.arange(len(groups))))[0])
-
-
-@compiled
-def _row_keys(bits: np.ndarray, codes: Ints) -> np.ndarray:
-    keys = np.empty(len(bits), np.uint64)
-    for row in range(len(bits)):
-        key = np.uint64(0)
-        for j in range(bits.shape[1] + codes.shape[1]):
-            value = bits[row, j] if j < bits.shape[1] else np.uint64(codes[row, j - bits.shape[1]])
-            size = value << np.uint64(1)
-            if size == 0 or size > np.uint64(0xFFE0000000000000):  # −0 is 0, and every NaN is the same
-                value = np.uint64(0) if size == 0 else np.uint64(0x7FF8000000000000)
-            key = (key ^ value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
-            key ^= key >> np.uint64(29)
-        keys[row] = key
-    return keys
+    return np.asarray(pd.factorize(np.where(copied[groups], originals[groups], np.arange(n_rows)))[0])

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ...experiment import ColumnType, Experiment
+from ...experiment import Experiment
 from ...notices import Notice
 
 UNDO = {
@@ -19,7 +19,7 @@ UNDO = {
     "missing_flags": "Do without",
     "many_levels": "Pool them only",
 }
-RETYPE: dict[str, tuple[str, ColumnType]] = {
+RETYPE = {
     "identifier": ("Use anyway", "use"),
     "free_text": ("Use anyway", "use"),
     "date": ("Use anyway", "use"),
@@ -35,8 +35,9 @@ def reversal(notice: Notice, experiment: Experiment) -> tuple[str, Experiment] |
     """What to call the change, and the experiment after it."""
     data = experiment.data
     protocol = experiment.protocol
-    if notice.code in UNDO:
-        return UNDO[notice.code], replace(experiment, data=replace(data, undo=(*data.undo, notice.code)))
+    code = "repeated_subjects" if notice.code == "shared_subjects" else notice.code
+    if code in UNDO:
+        return UNDO[code], replace(experiment, data=replace(data, undo=(*data.undo, code)))
     if notice.code in RETYPE:
         label, column_type = RETYPE[notice.code]
         types = data.types | dict.fromkeys(notice.columns, column_type)

@@ -8,9 +8,13 @@ import pytest
 from tables import codes, csv, customers, scores
 
 from clflab.core import InputError, compare
+from clflab.core.data.audit.dependence import CODES
+from clflab.core.data.audit.imbalance import imbalance_notices
 from clflab.core.data.audit.reversal import reversal
 from clflab.core.data.dataset import build_dataset
 from clflab.core.data.readers.reading import read_table
+from clflab.core.evaluation.splits import split_notices
+from clflab.core.experiment import Split
 
 RANDOM = np.random.default_rng(0)
 FRAME = customers(300)
@@ -45,13 +49,12 @@ def test_each_action_is_stated_and_reversed_in_one_step(code):
     (notice,) = result.summary.notices
     assert notice.code == code
     after = build_dataset(read_table(csv(TROUBLES[code])), reversal(notice, result.experiment)[1].data)
-    assert code not in {other.code for other in after.notices}
-    before = result.dataset
-    assert (after.columns, after.classes, after.copies is None) != (
-        before.columns,
-        before.classes,
-        before.copies is None,
-    )
+    assert code not in {other.code for other in [*after.notices, *split_notices(after, Split())]}
+
+    def outline(dataset):
+        return dataset.columns, dataset.classes, dataset.structure.copies is None
+
+    assert outline(after) != outline(result.dataset)
 
 
 @pytest.mark.parametrize("code", ["free_text", "date", "target_copy", "merged_labels"])
@@ -79,6 +82,44 @@ def test_imbalance_puts_the_baseline_beside_every_accuracy():
     result = audited(FRAME.assign(label=np.where(FRAME.index % 20, "no", "yes")))
     assert "imbalance" in codes(result)
     assert list(result.leaderboard["baseline_accuracy"]) == pytest.approx([0.95, 0.95])
+
+
+def test_a_very_rare_class_is_not_rounded_to_nothing():
+    (notice,) = imbalance_notices(np.array([19_994, 6]), ["no", "yes"])
+    assert notice.text == "Only 0.03% of rows are “yes”: always guessing “no” already has accuracy 0.9997."
+
+
+def test_ignoring_the_target_has_a_stated_meaning():
+    (notice,) = audited(FRAME, types={"label": "ignore"}).summary.notices
+    assert notice.text.startswith("“label” is still the target")
+
+
+def test_labels_that_are_signs_name_their_positive_class():
+    result = audited(FRAME.assign(label=np.where(STAYS, 1, -1)))
+    assert result.summary.data.positive == "1"
+
+
+def test_a_left_out_column_follows_its_rows_into_the_test_file():
+    training = TROUBLES["missing_target"].assign(customer=[f"c{n}" for n in range(300)])
+    test = customers(80, seed=1)
+    dataset = audited(training, test=test, types={"spend": "ignore"}).dataset
+    assert list(dataset.column("spend")) == [*FRAME["spend"][9:], *test["spend"]]
+    assert list(dataset.take(np.array([0, 300])).column("customer")) == ["c9", ""]
+
+
+def test_a_test_file_with_one_class_gives_the_cause():
+    test = customers(80, seed=1).query("label == 'stays'")
+    notice = audited(FRAME, test=test).summary.notices[0]
+    assert notice.code == "one_test_class"
+    assert "Every row is “stays”" in notice.text
+
+
+def test_a_label_that_few_test_rows_hold_is_not_quoted():
+    test = customers(80, seed=1)
+    test.loc[0, "label"] = "call Ann about the biopsy"
+    test.loc[1:6, "label"] = "pending"
+    (notice,) = audited(FRAME, test=test).summary.notices
+    assert notice.text.endswith("7 rows with a label that training does not have, such as “pending”.")
 
 
 def test_codes_that_differ_in_case_stay_apart_and_rare_levels_are_pooled():
@@ -116,6 +157,7 @@ def test_reference_files(folder, reference):
                 compare(path, case["target"])
             continue
         result = compare(path, case["target"])
+        assert not codes(result) & set(CODES), path
         data, found = result.summary.data, scores(result)
         seen = {
             "rows_used": data.rows_used,

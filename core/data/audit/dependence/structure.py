@@ -1,0 +1,131 @@
+"""What ties a dataset's rows together, as the user gave it or as the audit found it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ....arrays import Floats, Ints
+from ....errors import InputError
+from ....experiment import Data
+from ....folds import Dependence, joined, last_rows
+from ....text import counted, quoted
+from ...columns.column import Column, Columns
+from ...columns.spelling import BLANK
+from ..target import Labels
+from .keys import group_numbers
+from .near_copies import find_near_copies
+from .subjects import find_subjects
+from .survey import Survey, cell_values
+from .time_order import find_time_order
+
+
+@dataclass(frozen=True)
+class Structure:
+    """The arrays have an item for each row. It follows from the table, never from the columns in use."""
+
+    copies: Ints | None = None
+    near_copies: Ints | None = None
+    groups: Ints | None = None
+    grouped_by: tuple[str, ...] = ()
+    times: Floats | None = None
+    ordered_by: str | None = None  # None: the file's order
+    within_classes: bool = False  # the file's order starts afresh with each class
+    found: bool = False  # the groups or times are the audit's, not the user's
+    keys: tuple[str, ...] = ()  # columns that the audit found to do nothing but name the groups
+
+    @property
+    def dependence(self) -> Dependence:
+        return Dependence(joined(self.groups, joined(self.copies, self.near_copies)), self.times)
+
+    @property
+    def unit_name(self) -> str:
+        """What to call the rows that stay together."""
+        if self.groups is not None:
+            return "subject" if self.found else "group"
+        return "row" if self.copies is None and self.near_copies is None else "distinct row"
+
+    def take(self, rows: Ints) -> "Structure":
+        def renumbered(units: Ints | None) -> Ints | None:
+            return None if units is None else pd.factorize(units[rows])[0]
+
+        return replace(
+            self,
+            copies=renumbered(self.copies),
+            near_copies=renumbered(self.near_copies),
+            groups=renumbered(self.groups),
+            times=None if self.times is None else self.times[rows],
+        )
+
+    def extended(self, n_rows: int) -> "Structure":
+        """With more rows, which stand alone and come last."""
+
+        def longer(units: Ints | None) -> Ints | None:
+            return None if units is None else np.concatenate([units, units.max() + 1 + np.arange(n_rows)])
+
+        times = self.times
+        return replace(
+            self,
+            copies=longer(self.copies),
+            near_copies=longer(self.near_copies),
+            groups=longer(self.groups),
+            times=None if times is None else np.concatenate([times, times.max() + 1 + np.arange(n_rows)]),
+        )
+
+
+def find_structure(
+    columns: Columns, target: str, labels: Labels, data: Data, copies: Ints | None
+) -> Structure:
+    """The user's groups or times, or else the audit's. `copies` are the exact ones."""
+    structure = Structure(None if "duplicate_rows" in data.undo else copies)
+    if data.time:
+        return replace(structure, times=_times(columns[data.time], labels.rows), ordered_by=data.time)
+    if data.group:
+        structure = replace(
+            structure, groups=_groups(columns[data.group], labels.rows), grouped_by=(data.group,)
+        )
+
+    # Exact copies would pass for any other kind of dependence, so one row stands for each.
+    distinct = np.arange(len(labels.y)) if copies is None else last_rows(copies)
+    standing_for = distinct if copies is None else copies
+    survey = Survey(columns, target, labels.rows[distinct], labels.y[distinct])
+
+    # Undoing a finding ends the search, since the same rows would often pass for the next kind.
+    if not data.group and (subjects := find_subjects(survey)):
+        if "repeated_subjects" in data.undo:
+            return structure
+        groups = group_numbers([cell_values(columns[name])[labels.rows] for name in subjects.columns])
+        keys = subjects.columns if subjects.is_code else ()
+        return replace(structure, groups=groups, grouped_by=subjects.columns, found=True, keys=keys)
+    if (near_copies := find_near_copies(survey)) is not None:
+        if "near_copies" in data.undo or _within(near_copies[standing_for], structure.groups):
+            return structure
+        return replace(structure, near_copies=near_copies[standing_for])
+    if not data.group and "time_order" not in data.undo and (order := find_time_order(survey)):
+        times = order.times[standing_for]
+        return replace(
+            structure, times=times, ordered_by=order.column, within_classes=order.within_classes, found=True
+        )
+    return structure
+
+
+def _within(units: Ints, groups: Ints | None) -> bool:
+    """Whether the groups keep every unit whole already."""
+    return groups is not None and bool((groups == groups[last_rows(units)[units]]).all())
+
+
+def _groups(column: Column, rows: Ints) -> Ints:
+    categories = column.categories()
+    blank = np.array([level == BLANK for level in categories.levels])
+    return group_numbers([np.where(blank[categories.codes], np.nan, categories.codes)[rows]])
+
+
+def _times(column: Column, rows: Ints) -> Floats:
+    times = column.days()[rows]
+    if missing := int(np.isnan(times).sum()):
+        raise InputError(
+            f"{quoted(column.name)} has no date or number in {counted(missing, 'row')}, so it cannot give "
+            "the time order; fill them in or choose another column.",
+            setting="time",
+        )
+    return times

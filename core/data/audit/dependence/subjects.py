@@ -1,0 +1,131 @@
+"""Subjects with several rows each, as against categories that have an effect.
+
+Rows of one category share only its effect on the label. Rows of one subject are alike in their other
+columns too, or always share the label, or follow a schedule of visits.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from .keys import MIN_PAIRS, SLIGHT, Key
+from .names import suggests_category
+from .survey import Survey
+
+MIN_SUBJECTS = 6
+MANY_SUBJECTS = 20  # fewer could well be the levels of a category, so more evidence is asked for
+FEW_VISITS = 30  # and so could groups with more rows than this
+MAX_CANDIDATES = 6
+SEED_COLUMNS = 4
+CODE_PREFERENCE = 0.1
+# Shares of the rows.
+LARGEST_GROUP = 0.5
+LARGEST_MEASURED_GROUP = 0.1
+REPEATED = 0.5
+REPEATED_MEASURES = 0.7
+# Grades of likeness.
+CLEAR = 0.25
+STRONG = 0.45
+VERY_STRONG = 0.7
+
+
+@dataclass(frozen=True)
+class Subjects:
+    columns: tuple[str, ...]
+    is_code: bool  # the one column only names the subjects, and measures nothing about them
+
+
+def find_subjects(survey: Survey) -> Subjects | None:
+    distinct = survey.sample.distinct
+    repeating = np.flatnonzero(distinct <= len(survey.sample.y) - MIN_PAIRS).tolist()
+    singles = _most_promising(
+        [Key(survey, (column,)) for column in repeating if distinct[column] >= MIN_SUBJECTS]
+    )
+    keys = [key for key in singles if _tells_subjects(key)]
+    if not any(key.named or not survey.numeric[key.columns[0]] for key in keys):
+        keys += [key for key in _composites(survey, singles) if _tells_subjects(key)]
+    if not keys:
+        return None
+    best = max(keys, key=_strength)
+    return Subjects(tuple(survey.columns[column].name for column in best.columns), best.is_code)
+
+
+def _most_promising(keys: list[Key]) -> list[Key]:
+    keys = [key for key in keys if len(key.likeness) >= MIN_PAIRS and (key.named or key.shares_label)]
+    keys.sort(key=lambda key: (key.named, key.likeness.label + key.likeness.label_gain), reverse=True)
+    return keys[:MAX_CANDIDATES]
+
+
+def _composites(survey: Survey, singles: list[Key]) -> list[Key]:
+    """Keys made of columns that are constant within a subject, such as age, sex and height."""
+    distinct = survey.sample.distinct
+    repeated = np.flatnonzero(survey.measured & (distinct <= REPEATED_MEASURES * len(survey.sample.y)))
+    # Such columns need not be telling alone, so the most varied are tried in twos as well.
+    varied = repeated[np.argsort(-distinct[repeated], kind="stable")][:SEED_COLUMNS].tolist()
+    doubles = [Key(survey, pair) for pair in combinations(varied, 2)]
+    seeds = _most_promising([key for key in singles + doubles if key.shares_label_uniquely])
+    return [key for seed in seeds if len((key := seed.extended()).columns) > 1]
+
+
+def _strength(key: Key) -> tuple[bool, float]:
+    return key.named, key.likeness.label + key.resemblance + (CODE_PREFERENCE if key.is_code else 0)
+
+
+def _tells_subjects(key: Key) -> bool:
+    if key.named:
+        telling = _named_key_tells(key)
+    elif not (key.shares_label_uniquely or key.fixes_label or key.resemblance >= CLEAR):
+        return False  # the usual case, settled on the sample alone
+    else:
+        telling = _code_tells(key) if key.is_code else _measurements_tell(key)
+    return telling and len(key.sizes) >= MIN_SUBJECTS and key.sizes.max() <= LARGEST_GROUP * len(key.survey)
+
+
+def _named_key_tells(key: Key) -> bool:
+    """A column named like a subject needs only some sign that its rows belong together."""
+    alike = key.resemblance >= SLIGHT + key.likeness.error
+    return alike or key.scheduled or key.fixes_label or (_many(key) and key.shares_label)
+
+
+def _code_tells(key: Key) -> bool:
+    """A column of names or codes might be a category."""
+    if key.repeated_share < REPEATED:
+        return key.fixes_label and key.resemblance >= STRONG
+    if not _many(key):
+        enough = len(key.sizes) >= 2 * len(np.unique(key.survey.sample.y))
+        return enough and (key.scheduled or key.fixes_label) and key.varying_resemblance >= STRONG
+    alike = key.resemblance >= CLEAR
+    if key.scheduled or (key.fixes_label and (alike or key.likeness.label_gain >= STRONG)):
+        return True
+    if suggests_category(key.name):
+        return False
+    if not _few_visits(key):
+        return key.varying_resemblance >= STRONG
+    return alike or ((key.equal_sizes or key.contiguous) and key.shares_label_uniquely)
+
+
+def _measurements_tell(key: Key) -> bool:
+    """Strangers can share measurements, and measurements can have a real effect."""
+    if not _many(key) or key.sizes.max() > LARGEST_MEASURED_GROUP * len(key.survey):
+        return False
+    if key.repeated_share < REPEATED_MEASURES:
+        return False
+    if not (_few_visits(key) or key.equal_sizes or key.contiguous or key.varying_resemblance >= STRONG):
+        return False
+    gain = key.likeness.label_gain
+    telling = (
+        (key.equal_sizes and key.shares_label_uniquely)
+        or (key.fixes_label and gain >= VERY_STRONG)
+        or (key.shares_label_uniquely and gain >= CLEAR and key.resemblance >= STRONG)
+        or key.varying_resemblance >= VERY_STRONG
+    )
+    return telling and (len(key.columns) == 1 or key.interlocked)
+
+
+def _many(key: Key) -> bool:
+    return len(key.sizes) >= MANY_SUBJECTS
+
+
+def _few_visits(key: Key) -> bool:
+    return len(key.survey) <= FEW_VISITS * len(key.sizes)
