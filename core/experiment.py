@@ -12,7 +12,6 @@ from .models.base import Model
 from .models.registry import DEFAULT_MODELS, ModelInfo, model_info
 
 T = TypeVar("T")
-ColumnType = Literal["number", "category", "date", "use", "ignore"]  # use: as whatever it looks like
 Action = Literal[
     "missing_target",
     "rare_class",
