@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from ..errors import InputError
+from ..evaluation.own_models import estimator_config
 from ..experiment import MAX_MODELS, ModelConfig, model_keys
 from ..models.registry import DEFAULT_MODELS, model_info
 from ..settings import checked
@@ -59,4 +60,4 @@ def _config(key: str, name: str, model: Any, values: Mapping[str, Any]) -> Model
         return ModelConfig(model, checked(model_info(model).settings, values, key), name)
     if values:
         raise InputError(f"{quoted(key)} is your own estimator; set its parameters on it.", setting="params")
-    raise InputError(f"{quoted(key)} is not a model's id.", setting="models")
+    return estimator_config(key, model)
