@@ -86,6 +86,9 @@ PAGE_CONTROLS = {
     "Column",
     *NUMBERS,
 }
+# Controls that interact, or that are seldom on screen, are used more often.
+WEIGHTS = dict.fromkeys(["Split", "Separate test file", "Data", "Decimal mark", "Dates", "Encoding"], 4)
+WEIGHTS |= dict.fromkeys(["Group column", "Time column", "Remove", "Choose the threshold by"], 10)
 
 
 def fields(experiment):
@@ -162,8 +165,7 @@ class Walk:
         usable = [
             widget for kind in kinds for widget in kind if widget.label in known and not widget.disabled
         ]
-        on_page = [widget for widget in usable if widget not in list(app.sidebar)]
-        widget = self.random.choice(on_page if on_page and self.random.random() < 0.5 else usable)
+        (widget,) = self.random.choices(usable, [WEIGHTS.get(widget.label, 1) for widget in usable])
         before, task = self.visit.choices, self.visit.task
         self.trail.append((widget.label, self._operate(widget)))
         app.run()
