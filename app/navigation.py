@@ -13,11 +13,13 @@ WORKING_PAGES = {
     "export": "Export",
 }
 TEACHING_PAGES = {
+    "playground": "Playground",
     "training": "Training",
     "perceptron": "Perceptron",
     "bounds": "Error bounds",
     "discriminants": "LDA · QDA · Logistic",
     "multiclass": "Multiclass",
+    "pitfalls": "Pitfalls",
 }
 PAGES = WORKING_PAGES | TEACHING_PAGES
 

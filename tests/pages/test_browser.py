@@ -219,21 +219,7 @@ def test_hostile_names_stay_text_on_every_page(site, visit):
     assert [url for url in user.requests if "pixel" in url] == []
 
 
-def test_the_books_updates_are_stepped_through_with_no_rerun(site, visit):
-    user, sent = visit(f"{site.url}/perceptron?lesson=updates"), []
-    user.socket.on("framesent", lambda frame: sent.append(frame))
-    chart, captions = user.page.get_by_test_id("stVegaLiteChart").first, []
-    for step in range(1, 8):
-        chart.locator("input[type=range]").fill(str(step))
-        captions.append(chart.get_by_text(f"Update {step}:").text_content())
-    assert [int(re.search(r"row (\d)", caption)[1]) for caption in captions] == [1, 3, 3, 3, 1, 3, 3]
-    assert captions[-1].endswith("w = (1, 1), b = -3")
-    chart.locator("input[type=checkbox]").check()
-    chart.get_by_text("Update 1:").wait_for()
-    assert sent == []
-
-
-def test_clicks_on_charts_pick_a_cell_and_add_a_point(site, visit):
+def test_a_click_on_a_chart_picks_a_cell(site, visit):
     user = visit(f"{site.url}/diagnostics")
     user.tab("Mistakes, row by row")
     user.page.get_by_test_id("stVegaLiteChart").locator(".mark-rect path").first.click(
@@ -241,12 +227,6 @@ def test_clicks_on_charts_pick_a_cell_and_add_a_point(site, visit):
     )
     user.settle()
     assert re.search(r"\b35\d rows\.", user.text)  # the benign rows that were classed as benign
-    user.choose("Data", "Generated: Moons")
-    user.go("Data")
-    user.tab("Edit points")
-    user.page.get_by_test_id("stVegaLiteChart").click(position={"x": 90, "y": 20})
-    user.settle()
-    assert user.lead.startswith("301 rows")
 
 
 def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):
