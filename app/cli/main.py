@@ -1,5 +1,6 @@
 """The `clflab` command. Each branch imports only what it needs, so that it starts quickly."""
 
+import gc
 import os
 import signal
 import sys
@@ -29,11 +30,21 @@ def main() -> None:
 
         print(f"clflab {version()}")
     elif arguments and not arguments[0].startswith("-"):
-        from .commands import run
-
-        sys.exit(run(arguments))
+        sys.exit(_command(arguments))
     else:
         _dashboard(arguments)
+
+
+def _command(arguments: list[str]) -> int:
+    # Libraries live as long as the process, so searching them for garbage only slows its start and end.
+    gc.disable()
+    from .commands import run
+
+    gc.freeze()
+    gc.enable()
+    status = run(arguments)
+    gc.freeze()
+    return status
 
 
 def _dashboard(options: list[str]) -> None:

@@ -50,8 +50,8 @@ def _named(models: Models) -> list[tuple[str, Any]]:
 
 def _class_name(estimator: Any) -> str:
     """A pipeline goes by its last step."""
-    if steps := getattr(estimator, "steps", None):
-        _, estimator = steps[-1]
+    if hasattr(estimator, "named_steps") and not isinstance(estimator, type):
+        _, estimator = estimator.steps[-1]
     return str(getattr(estimator, "__name__", type(estimator).__name__))
 
 

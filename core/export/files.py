@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import pyarrow.compute as pc
 from ..data.readers.dialect import separator_of
 from ..data.table import Text
 from ..errors import InputError
+from ..execution import CORES
 from ..experiment import Reading
 from ..text import quoted
 
@@ -36,7 +38,8 @@ def to_csv(table: pd.DataFrame, reading: Reading | None = None) -> bytes:
     names = pd.DataFrame([[str(name) for name in table.columns]], dtype=object)
     step = max(BLOCK_CELLS // table.shape[1], 1)
     blocks = [names, *(table.iloc[start : start + step] for start in range(0, len(table), step))]
-    parts = [_lines(block, separator, decimal) for block in blocks]
+    with ThreadPoolExecutor(CORES) as pool:  # Arrow lets go of the GIL
+        parts = list(pool.map(lambda block: _lines(block, separator, decimal), blocks))
     # Excel reads UTF-8 only after a byte-order mark, which ASCII does not need.
     mark = b"" if all(part.isascii() for part in parts) else codecs.BOM_UTF8
     return b"".join([mark, *parts])
