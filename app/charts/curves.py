@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from clflab.core.arrays import spaced
-from clflab.core.diagnostics.thresholds import Outcome
 
-from .colours import GREY, RED, Palette, palette
+from .colours import GREY, Palette, palette
 from .spec import DASHES, GUIDE_STYLE, Spec, chart, colour, layer, number, number_tips, same, text_tips
 
 UNIT = [0, 1]
@@ -52,7 +51,10 @@ def lines(
         ]
     else:
         strokes = [layer(table, "line", {"clip": True}, **encoding)]
-    titles = {x["field"]: x["title"] or "Across", y["field"]: y["title"] or "Up"}
+    hover = text_tips(series="Series")
+    for axis in (x, y):
+        tip = number_tips if axis["type"] == "quantitative" else text_tips
+        hover += tip(**{axis["field"]: axis["title"] or axis["field"]})
     points = layer(
         table if dots else table.iloc[spaced(len(table), HOVER_POINTS)],
         "circle",
@@ -60,7 +62,7 @@ def lines(
         x=x,
         y=y,
         fill=colour("series", colours, legend=False),
-        tooltip=text_tips(series="Series") + number_tips(**titles),
+        tooltip=hover,
     )
     size = {"height": SQUARE_SIDE, "width": SQUARE_SIDE} if square else {"height": height}
     resolve = {"legend": {"fill": "independent"}}
@@ -95,29 +97,6 @@ def roc(
     x = number("x", "False alarm rate (1 − specificity)", domain=UNIT)
     y = number("y", "Sensitivity (share found)", domain=UNIT)
     return lines(table, x, y, colours, under=[diagonal()], over=over, stressed=stressed, square=True)
-
-
-def calibration(table: pd.DataFrame, colours: Palette) -> Spec:
-    x, y = number("x", "Stated probability", domain=UNIT), number("y", "Share that really were", domain=UNIT)
-    return lines(table, x, y, colours, under=[diagonal()], dots=True, height=320)
-
-
-def _marker(x: float, y: float) -> Spec:
-    style = {"size": 170, "color": RED, "opacity": 1}
-    hover = number_tips(x="Across", y="Up")
-    return layer([{"x": x, "y": y}], "circle", style, x=same("x"), y=same("y"), tooltip=hover)
-
-
-def threshold_curves(curve: pd.DataFrame, outcome: Outcome, colours: Palette) -> tuple[Spec, Spec]:
-    """ROC and precision–recall curves of one model, with the chosen threshold's point on each."""
-    curve = curve.iloc[::-1].assign(series=next(iter(colours)))
-    on_roc = _marker(1 - outcome.specificity, outcome.sensitivity)
-    x = number("sensitivity", "Recall (sensitivity)", domain=UNIT)
-    y = number("precision", "Precision", domain=UNIT)
-    return (
-        roc(curve.assign(x=curve["alarm_rate"], y=curve["sensitivity"]), colours, [on_roc]),
-        lines(curve, x, y, colours, over=[_marker(outcome.sensitivity, outcome.precision)], height=220),
-    )
 
 
 def bars_behind(table: pd.DataFrame, colours: Palette | None = None) -> Spec:

@@ -25,12 +25,15 @@ def _cell_text(field: str, form: str, is_dark: str, size: int = 12) -> Spec:
     return {"text": {"field": field, "format": form}, "color": shade, "size": {"value": size}}
 
 
-def _label_angle(classes: Sequence[str]) -> int:
-    """Chinese and Japanese labels are short, and stay level."""
+def _column_labels(classes: Sequence[str]) -> Spec:
+    """Labels that do not fit side by side slant, but Chinese and Japanese ones run down, upright."""
     letters = "".join(classes)
-    is_east_asian = any(east_asian_width(letter) == "W" for letter in letters)
-    fits = len(letters) <= MAX_LEVEL_LETTERS or (is_east_asian and len(classes) <= MAX_ROOMY_CLASSES)
-    return 0 if fits else -45
+    wide_letters = sum(east_asian_width(letter) == "W" for letter in letters)
+    if len(letters) + wide_letters <= MAX_LEVEL_LETTERS:
+        return {"labelAngle": 0}
+    if 2 * wide_letters > len(letters):
+        return {"labelAngle": 0, "labelExpr": "slice(split(datum.label, ''), 0, 12)"}
+    return {"labelAngle": -45}
 
 
 def confusion(
@@ -53,7 +56,7 @@ def confusion(
         if counts[row, column] or not crowded
     ]
     labels = {"labelLimit": 100, "labelFontSize": 9} if crowded else {"labelLimit": 100}
-    x = names("predicted", "Predicted", list(classes), labelAngle=_label_angle(classes), **labels)
+    x = names("predicted", "Predicted", list(classes), **_column_labels(classes), **labels)
     y = names("actual", "True class", list(classes), **labels)
     scale = BLUES | {"domain": [0, 1], "type": "sqrt"}
     shade = {"field": "share", "type": "quantitative", "scale": scale, "legend": None}

@@ -157,3 +157,16 @@ def guide(axis: str, value: float, label: str) -> list[Spec]:
         layer(data, "rule", GUIDE_STYLE, **at, tooltip=text_tips(label="Line") + number_tips(at="At")),
         layer(data, "text", {"color": GREY, **place}, **at, text={"field": "label"}),
     ]
+
+
+def subject(spec: Spec) -> str:
+    """What a chart shows, from its title and its axes, for whoever cannot see it."""
+    title = spec.get("title", {}).get("text", [])
+    axes = {}
+    for part in spec.get("layer", ()):
+        for channel in ("x", "y"):
+            if axis_title := part["encoding"].get(channel, {}).get("title"):
+                axes[channel] = axis_title
+    plotted = " against ".join(axes[channel] for channel in ("y", "x") if channel in axes)
+    parts = [title, plotted] if isinstance(title, str) else [*title, plotted]
+    return ": ".join(filter(None, parts)) or "A chart"

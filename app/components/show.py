@@ -4,7 +4,9 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, Literal
+from uuid import uuid4
 
 import msgspec
 import pandas as pd
@@ -16,7 +18,9 @@ from clflab.core.text import counted
 from ..charts.colours import Palette
 from ..charts.grids import PICK
 from ..charts.planes import GLYPHS
-from ..charts.spec import Spec
+from ..charts.spec import Spec, subject
+from ..report.images import MEDIA_TYPES, image
+from . import files
 from .markdown import escaped
 
 
@@ -42,23 +46,41 @@ def _unrenamed(spec: Spec) -> Spec:
 
 
 def chart(spec: Spec, how_to_read: str = "") -> None:
-    title = spec.get("title", {}).get("text", "")
-    st.vega_lite_chart(
-        _unrenamed(spec),
-        width="content" if "width" in spec else "stretch",
-        alt=how_to_read or (title if isinstance(title, str) else ", ".join(title)) or None,
-    )
-    if how_to_read:
-        note(how_to_read)
+    """`how_to_read` is both the caption and the text alternative."""
+    _draw(spec, how_to_read)
+    _caption([spec], how_to_read)
 
 
 def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, most: int = 4) -> None:
     """Side by side, as far as the window allows."""
     with st.grid(most, min_column_width=narrowest):
         for spec in specs:
-            chart(spec)
-    if how_to_read:
-        note(how_to_read)
+            _draw(spec, how_to_read)
+    _caption(specs, how_to_read)
+
+
+def _draw(spec: Spec, how_to_read: str, **options: Any) -> None:
+    width: Literal["content", "stretch"] = "content" if "width" in spec else "stretch"
+    st.vega_lite_chart(_unrenamed(spec), width=width, alt=f"{subject(spec)}. {how_to_read}", **options)
+
+
+def _caption(specs: Sequence[Spec], how_to_read: str) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
+        if how_to_read:
+            note(how_to_read)
+        with st.popover("Save", icon=":material/image:", type="tertiary", key=f"save {uuid4()}"):
+            for spec in specs:
+                _save_buttons(spec, named=len(specs) > 1)
+
+
+def _save_buttons(spec: Spec, named: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for form, media_type in MEDIA_TYPES.items():
+            make = partial(image, spec, form)
+            # Two charts can be alike, and these buttons hold no state that a lasting key would keep.
+            files.download(form.upper(), make, f"chart.{form}", media_type, key=f"save {uuid4()}")
+        if named:
+            st.text(subject(spec))
 
 
 def pair(specs: Sequence[Spec], how_to_read: str) -> None:
@@ -72,8 +94,8 @@ def clickable(spec: Spec, key: str, on_click: Any, how_to_read: str) -> None:
         if picks := st.session_state[key]["selection"].get(PICK):
             on_click(picks[0])
 
-    st.vega_lite_chart(_unrenamed(spec), width="stretch", key=key, on_select=clicked, alt=how_to_read)
-    note(how_to_read)
+    _draw(spec, how_to_read, key=key, on_select=clicked)
+    _caption([spec], how_to_read)
 
 
 def table(

@@ -1,15 +1,15 @@
-"""Tidy tables of held-out behaviour: ROC and calibration curves."""
+"""ROC curves of held-out rows."""
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..evaluation.comparison import Comparison
-from ..models.rules import log_probabilities, per_class, probabilities
+from ..evaluation.metrics import class_scores
+from .held_out import tested_folds
 
 # Closer together near 0, where rare positives are won and lost.
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 81) ** 2
-CALIBRATION_BINS = 10
 
 
 def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
@@ -36,42 +36,17 @@ def roc_points(rates: Floats) -> dict[str, Floats]:
 
 def roc_curves(comparison: Comparison, of_class: int | None) -> pd.DataFrame:
     """Curves averaged over the folds, as the AUC is, for one class or (None) over all classes too."""
-    y, folds = comparison.y, comparison.plan.assignments[0][comparison.tested]
+    folds = tested_folds(comparison)
     classes = range(len(comparison.dataset.classes)) if of_class is None else [of_class]
     tables = []
     for key in comparison.fitted_models:
-        result, rates = comparison.results[key], []
+        result = comparison.results[key]
+        rates = []
         for fold in range(comparison.plan.folds):
-            scores, labels = result.scores[:, folds == fold], y[folds == fold]
-            ranks = (
-                log_probabilities(scores) if result.probabilistic and len(scores) > 1 else per_class(scores)
-            )
-            rates += [
-                true_positive_rates(ranks[k], labels == k)
-                for k in classes
-                if 0 < (labels == k).sum() < len(labels)
-            ]
+            y = comparison.y[folds == fold]
+            ranks = class_scores(result.scores[:, folds == fold], result.probabilistic)
+            rates += [true_positive_rates(ranks[k], y == k) for k in classes if 0 < (y == k).sum() < len(y)]
         if rates:
             curve = roc_points(np.mean(rates, axis=0))
             tables.append(pd.DataFrame(curve).assign(series=comparison.names[key]))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["x", "y", "series"])
-
-
-def calibration_curves(comparison: Comparison, of_class: int) -> pd.DataFrame:
-    """The stated probability against the observed share, in bins of equal width."""
-    tables = []
-    for key in comparison.fitted_models:
-        if comparison.results[key].probabilistic:
-            stated = probabilities(comparison.results[key].scores)[of_class]
-            bins = np.minimum(stated * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-            rows = np.bincount(bins)
-            x, y = (
-                np.bincount(bins, values)[rows > 0] / rows[rows > 0]
-                for values in (stated, comparison.y == of_class)
-            )
-            tables.append(
-                pd.DataFrame({"x": x, "y": y, "rows": rows[rows > 0], "series": comparison.names[key]})
-            )
-    return (
-        pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["x", "y", "rows", "series"])
-    )

@@ -1,66 +1,138 @@
-"""Permutation importance on held-out rows, by original column."""
+"""What drives a model: permutation importance on held-out rows (Breiman, 2001), by the table's columns."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
+from ..data.features import Features
+from ..diagnostics.decision import positive_values
+from ..diagnostics.held_out import tested_folds, tested_units
+from ..errors import InputError
 from ..evaluation.comparison import Comparison
-from ..evaluation.engine import Workbench
-from ..evaluation.fitting import stratified_sample
-from ..evaluation.metrics import METRICS, POSITION, measure
-from ..execution import checkpoint, run_all
-from ..experiment import ModelConfig
+from ..evaluation.engine import Workbench, run_models
+from ..evaluation.uncertainty import Estimate
+from ..execution import checkpoint
+from .direction import Moves, direction
+from .effects import require_used
+from .folds import Fold, over_folds
+from .groups import quantities
+from .losses import Loss, Scorer, mean_loss
+from .stand_ins import stand_ins
 
-ROWS_PER_FOLD = 2_000
+SAMPLED_ROWS = 10_000
+# With a rare class, the sample grows until it holds this many of its rows.
+RARE_CLASS_ROWS, MAX_SAMPLED_ROWS = 250, 100_000
+# A small fold is shuffled several times over, to make up this many rows.
+SHUFFLED_ROWS, MAX_SHUFFLES = 1_500, 10
 MAX_COLUMNS = 100
 
 
-def permutation_importance(comparison: Comparison, key: str) -> pd.DataFrame:
-    """How much the ranking metric worsens when one column is shuffled: the mean and range over the folds."""
+@dataclass(frozen=True)
+class _Shuffle:
+    loss: Loss
+    moves: Moves
+
+
+def importance(comparison: Comparison, key: str) -> pd.DataFrame:
+    """How much the ranking metric worsens when each column is shuffled, the most important first.
+
+    Beside `importance` stand its standard `error` and 95% interval (`low`, `high`), the column's `direction`
+    and the group where the positive class is `highest`, and the `stand_ins` that tell much the same.
+    """
+    seed = comparison.experiment.protocol.seed
+    task = partial(_shuffles, metric=comparison.metric, positive=comparison.positive, seed=seed)
+    folds = over_folds(comparison, key, _sample_size(comparison), task)
+
     dataset = comparison.dataset
-    bench = Workbench(dataset, comparison.plan, comparison.experiment.protocol)
-    columns = _candidate_columns(comparison)
-    items = [
-        (comparison.experiment.configs[key], fold, comparison.metric, columns)
-        for fold in range(comparison.plan.folds)
-    ]
-    drops = pd.DataFrame(run_all(_drops, bench, items, dataset.cells))
-    names = np.array(dataset.features.schema.names)[columns]
-    table = pd.DataFrame({"name": names, "value": drops.mean(), "low": drops.min(), "high": drops.max()})
-    return table.sort_values("value", ascending=False)
+    lines = {}
+    for name in {name for fold in folds for name in fold}:
+        # A fold that passed a column over counts as 0, or the mean would be of the luckier folds alone.
+        loss, error = mean_loss([fold[name].loss if name in fold else Loss() for fold in folds])
+        moves = [fold[name].moves for fold in folds if name in fold]
+        way = direction(dataset.features, name, moves) if loss.low > 0 else ("", "")
+        lines[name] = (loss.mean, error, loss.low, loss.high, *way)
+    titles = ["importance", "error", "low", "high", "direction", "highest"]
+    table = pd.DataFrame.from_dict(lines, orient="index", columns=titles).reindex(dataset.columns)
+    table = table.fillna({"direction": "", "highest": ""}).rename_axis("column")
+    table = table.sort_values("importance", ascending=False, kind="stable")
+    alike = stand_ins(dataset.features, list(table.index[:MAX_COLUMNS]))
+    return table.assign(stand_ins=pd.Series({name: alike.get(name, ()) for name in table.index}))
 
 
-def _candidate_columns(comparison: Comparison) -> Ints:
-    """All columns or, on a wide table, the categories and then the numbers whose class means differ most."""
-    features, y = comparison.dataset.features, comparison.dataset.y
-    if len(features.schema.names) <= MAX_COLUMNS:
-        return np.arange(len(features.schema.names))
-    rows = stratified_sample(y, ROWS_PER_FOLD, 0)
-    numbers = pd.DataFrame(features.numbers[rows])
-    separation = (numbers.groupby(y[rows]).mean().std() / numbers.std()).fillna(0)
-    return np.argsort(-np.r_[separation, np.full(features.codes.shape[1], np.inf)], kind="stable")[
-        :MAX_COLUMNS
-    ]
+def loss_without(comparison: Comparison, key: str, column: str) -> Estimate:
+    """How much the ranking metric worsens when the model is trained again, on the same folds, without it."""
+    require_used(comparison, column)
+    if len(comparison.dataset.columns) == 1:
+        raise InputError("That is the only column, so no model can be trained without it.")
+    bench = Workbench(comparison.dataset.without([column]), comparison.plan, comparison.experiment.protocol)
+    ((_, reduced),) = run_models(bench, [comparison.experiment.configs[key]])
+    if reduced.failure:
+        raise InputError(reduced.failure)
+
+    folds, units = tested_folds(comparison), tested_units(comparison)
+    losses = []
+    for number in np.unique(folds):
+        rows = folds == number
+        scorer = Scorer(comparison.y[rows], comparison.positive, comparison.metric)
+        whole, without = (
+            scorer.score(result.scores[:, rows], result.predicted[rows], result.probabilistic)
+            for result in (comparison.results[key], reduced)
+        )
+        losses.append(whole.loss_to(without, None if units is None else units[rows]))
+    return mean_loss(losses)[0]
 
 
-def _drops(bench: Workbench, item: tuple[ModelConfig, int, str, Ints]) -> Floats:
-    config, number, metric, columns = item
-    fold = bench.fold(number)
-    rule = fold.fit(config).rule
-    rows = stratified_sample(fold.test[1], ROWS_PER_FOLD, bench.protocol.seed)
-    X, y = fold.test[0][rows], fold.test[1][rows]
-    random = np.random.default_rng(bench.protocol.seed)
+def _sample_size(comparison: Comparison) -> int:
+    counts = np.bincount(comparison.y)
+    wanted = RARE_CLASS_ROWS * len(comparison.y) // counts[counts > 0].min()
+    return int(np.clip(wanted, SAMPLED_ROWS, MAX_SAMPLED_ROWS))
 
-    def score(shuffled: int | None) -> float:
+
+def _shuffles(fold: Fold, metric: str, positive: int, seed: int) -> dict[str, _Shuffle]:
+    fit, n = fold.fit, len(fold.y)
+    copies = int(np.clip(SHUFFLED_ROWS // n, 1, MAX_SHUFFLES))
+    originals = np.tile(np.arange(n), copies)
+    features = fold.features.take(originals)
+    scorer = Scorer(fold.y[originals], positive, metric)
+
+    own_scores = fit.scores(fold.features)
+    scores = own_scores[:, originals]
+    intact = scorer.score(scores, fit.rule.decide(scores), fit.probabilistic)
+    before = positive_values(scores, fit.probabilistic, positive)
+    random = np.random.default_rng([seed, int(fold.rows[0])])
+    shuffles = {}
+    for name in _candidates(fold.features, own_scores):
         checkpoint()
-        changed = replace(X, dense=X.dense.copy(), hot=X.hot.copy())
-        if shuffled is not None:
-            numeric = X.dense.shape[1]
-            random.shuffle(
-                changed.dense[:, shuffled] if shuffled < numeric else changed.hot[:, shuffled - numeric]
-            )
-        return float(measure(y, rule.scores(changed), rule.probabilistic, bench.positive)[POSITION[metric]])
+        order = np.concatenate([random.permutation(n) for _ in range(copies)])
+        scores = fit.scores(features.shuffled(name, order))
+        shuffled = scorer.score(scores, fit.rule.decide(scores), fit.probabilistic)
+        changes = positive_values(scores, fit.probabilistic, positive) - before
+        moves = Moves(fold.rows[originals], fold.rows[order], changes)
+        shuffles[name] = _Shuffle(intact.loss_to(shuffled, fold.units[originals]), moves)
+    return shuffles
 
-    return np.asarray(METRICS[metric].sign * (score(None) - np.array([score(column) for column in columns])))
+
+def _candidates(features: Features, scores: Floats) -> list[str]:
+    """All columns or, on a wide table, those that go most closely with the model's scores.
+
+    The labels have no say, or the columns that fit them by luck would be picked and then look important.
+    """
+    if len(features.names) <= MAX_COLUMNS:
+        return features.names
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    closeness = {}
+    for name in features.names:
+        numbers = quantities(features.values(name))
+        closeness[name] = np.inf if numbers is None else _covariance_in_spreads(numbers, centred)
+    return sorted(closeness, key=closeness.__getitem__, reverse=True)[:MAX_COLUMNS]
+
+
+def _covariance_in_spreads(numbers: Floats, centred_scores: Floats) -> float:
+    known = np.isfinite(numbers)
+    if not known.any() or not np.ptp(numbers[known]):
+        return 0
+    deviations = numbers[known] - numbers[known].mean()
+    return float(np.abs(centred_scores[:, known] @ deviations).max() / np.linalg.norm(deviations))

@@ -1,0 +1,150 @@
+"""This package's findings in words, the same for the pages and the report."""
+
+from math import isfinite, isnan
+
+import pandas as pd
+
+from ..evaluation.comparison import Comparison
+from ..evaluation.uncertainty import Estimate
+from ..text import counted, quoted
+from .calibration import Calibration
+from .gains import Shortlist
+from .held_out import confusion_at
+from .thresholds import Counts, Goal, Outcome
+
+RATES = {
+    "sensitivity": ("Sensitivity", "The share of positive rows that are flagged."),
+    "specificity": ("Specificity", "The share of other rows that are left alone."),
+    "positive_predictive_value": (
+        "Positive predictive value",
+        "The share of flagged rows that are positive.",
+    ),
+    "negative_predictive_value": ("Negative predictive value", "The share of unflagged rows that are not."),
+    "positive_likelihood_ratio": ("Positive likelihood ratio", "A flag multiplies the odds by this."),
+    "negative_likelihood_ratio": ("Negative likelihood ratio", "No flag multiplies the odds by this."),
+}
+CALIBRATION = (
+    "Held-out rows in groups of equal size, with a 95% band. On the diagonal, a stated 70% comes true 70% of "
+    "the time."
+)
+GAINS = (
+    "Held-out rows, taken from the highest ranked down. The dashed lines are picking at random. Lift is how "
+    "many times as many are found as that would find."
+)
+NEGLIGIBLE_SLOPE = 0.1  # from 1
+NEGLIGIBLE_BIAS = 0.05  # of the share of positives
+
+
+def positive_label(comparison: Comparison) -> str:
+    return quoted(comparison.dataset.classes[comparison.positive])
+
+
+def percent(share: float) -> str:
+    """Whole, except where that would round to none or all."""
+    if isnan(share):
+        return "n/a"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def threshold_in_use(threshold: float | None, label: str) -> str:
+    """To follow "with" or "at". `label` is the positive class."""
+    return (
+        "its own threshold"
+        if threshold is None
+        else f"your threshold of {threshold:.15g} for {quoted(label)}"
+    )
+
+
+def right_answers(comparison: Comparison, key: str, threshold: float | None) -> str:
+    total = len(comparison.y)
+    right = int(confusion_at(comparison, key, threshold).trace())
+    in_use = threshold_in_use(threshold, comparison.dataset.classes[comparison.positive])
+    return (
+        f"At {in_use}, {comparison.names[key]} gets {right:,} of the {total:,} held-out rows right "
+        f"({percent(right / total)}) and {total - right:,} wrong."
+    )
+
+
+def at_threshold(comparison: Comparison, key: str, outcome: Outcome) -> str:
+    if outcome.threshold is not None:
+        opening = f"At a threshold of {outcome.threshold:.15g}"
+    elif outcome.own_threshold is not None:
+        opening = f"At its own threshold of {outcome.own_threshold:.3g}"
+    else:
+        opening = "Picking the likeliest class"
+    counts = outcome.counts
+    return (
+        f"{opening}, {comparison.names[key]} finds {counts.found:,} of the {counts.positives:,} "
+        f"{positive_label(comparison)} rows, misses {counts.misses:,} and raises "
+        f"{counted(counts.alarms, 'false alarm')}{_cost(counts, outcome.goal)}."
+    )
+
+
+def _cost(counts: Counts, goal: Goal) -> str:
+    cost = counts.cost(goal)
+    return "" if cost is None else f", for a total cost of {cost:,.10g}"
+
+
+def honest_estimate(outcome: Outcome) -> str:
+    """Empty unless the threshold was searched for."""
+    counts = outcome.honest_counts
+    if counts is None:
+        return ""
+    return (
+        "That threshold was chosen on these same rows, which can flatter it. With each fold counted at the "
+        f"threshold that the others chose, there are {counted(counts.misses, 'miss', 'misses')} and "
+        f"{counted(counts.alarms, 'false alarm')}{_cost(counts, outcome.goal)}. That is the fairer guide to "
+        "new rows."
+    )
+
+
+def readable_rates(table: pd.DataFrame) -> pd.DataFrame:
+    lines = []
+    for measure, (value, low, high) in zip(table.index, table.to_numpy(), strict=True):
+        written = _ratio if measure.endswith("ratio") else "{:.1%}".format
+        title, meaning = RATES[measure]
+        numbers = ("n/a", "n/a") if isnan(value) else (written(value), f"{written(low)} to {written(high)}")
+        lines.append((title, *numbers, meaning))
+    return pd.DataFrame(lines, columns=["Measure", "Value", "95% interval", "Meaning"])
+
+
+def _ratio(value: float) -> str:
+    return f"{value:,.2f}" if isfinite(value) else "∞"
+
+
+def acting_on(comparison: Comparison, key: str, top: Shortlist) -> str:
+    precision = top.precision
+    return (
+        f"Of the {counted(top.rows, 'row')} that {comparison.names[key]} ranks highest, {top.found:,} are "
+        f"{positive_label(comparison)}: {percent(precision.mean)} (95% interval {percent(precision.low)} to "
+        f"{percent(precision.high)}). That is {percent(top.found / max(top.positives, 1))} of all "
+        f"{top.positives:,}, where picking at random would find about {top.by_chance:,.0f}."
+    )
+
+
+def calibration_verdict(comparison: Comparison, key: str, found: Calibration) -> str:
+    slope, observed = found.slope, found.observed
+    means = (
+        f"On average it states {found.stated:.1%} for {positive_label(comparison)}, and {observed.mean:.1%} "
+        "of rows are."
+    )
+    if isnan(slope.mean):
+        return f"{comparison.names[key]} parts the classes too cleanly for a calibration slope. {means}"
+    return (
+        f"The probabilities of {comparison.names[key]} {_standing(slope, found)}: the calibration slope is "
+        f"{slope.mean:.2f} (95% interval {slope.low:.2f} to {slope.high:.2f}), where 1 is right. {means}"
+    )
+
+
+def _standing(slope: Estimate, found: Calibration) -> str:
+    observed = found.observed
+    if slope.high < 1 and slope.mean < 1 - NEGLIGIBLE_SLOPE:
+        return "are too extreme"
+    if slope.low > 1 and slope.mean > 1 + NEGLIGIBLE_SLOPE:
+        return "are too cautious"
+    is_biased = abs(found.stated - observed.mean) > NEGLIGIBLE_BIAS * observed.mean
+    if is_biased and not observed.low <= found.stated <= observed.high:
+        return "are too high overall" if found.stated > observed.mean else "are too low overall"
+    return "show no clear bias"

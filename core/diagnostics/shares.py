@@ -1,0 +1,56 @@
+"""A share of rows, and how sure it is."""
+
+from dataclasses import dataclass
+from math import nan, sqrt
+
+import numpy as np
+from scipy.special import betaincinv, ndtri
+
+from ..arrays import Floats, Ints, Mask
+from ..evaluation.uncertainty import ALPHA, Estimate
+
+Z = float(ndtri(1 - ALPHA / 2))
+UNDEFINED = Estimate(nan, nan, nan)
+
+
+@dataclass(frozen=True)
+class Share:
+    value: float
+    rows: float  # how many independent rows would tell as much
+
+    @classmethod
+    def of(cls, hits: Mask, among: Mask, units: Ints | None) -> "Share":
+        """The share of hits among some rows. Rows of one unit count for less, as far as they agree."""
+        hits = hits[among]
+        if not len(hits):
+            return cls(nan, 0)
+        value = float(hits.mean())
+        if units is None:
+            return cls(value, len(hits))
+        if value in (0, 1):
+            return cls(value, len(np.unique(units[among])))
+        variance = summed_variance((hits - value) / len(hits), units[among])
+        return cls(value, value * (1 - value) / max(variance, value * (1 - value) / len(hits)))
+
+    @property
+    def estimate(self) -> Estimate:
+        """With Wilson's 95% interval."""
+        if not self.rows:
+            return UNDEFINED
+        pull = Z * Z / self.rows
+        centre = (self.value + pull / 2) / (1 + pull)
+        half = sqrt(pull * self.value * (1 - self.value) + pull * pull / 4) / (1 + pull)
+        return Estimate(self.value, max(centre - half, 0), min(centre + half, 1))
+
+    def upper_bound(self, risk: float) -> float:
+        """Clopper and Pearson's, since Wilson's is too low far out in the tail."""
+        if not self.rows or self.value == 1:
+            return 1
+        hits = self.value * self.rows
+        return float(betaincinv(hits + 1, self.rows - hits, 1 - risk))
+
+
+def summed_variance(terms: Floats, units: Ints | None) -> float:
+    """The variance of a sum of centred terms, one for each row, where only the units are independent."""
+    totals = terms if units is None else np.bincount(units, terms)
+    return float(totals @ totals)

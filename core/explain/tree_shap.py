@@ -1,0 +1,155 @@
+"""Exact path-dependent Shapley values of trees (Lundberg and others, 2020), as one pass down and one up.
+
+Let p be 1/z for an input whose tests on the path all pass, where z is the share of training rows that pass
+them, and otherwise 0. A leaf with value v that a share w of training rows reach gives input i
+
+    v·w · ∫ (pᵢ − 1) · Π over the path's other inputs of (1 + (p − 1)·t) dt,   for t from 0 to 1.
+
+That is a polynomial, so Gauss–Legendre quadrature is exact, and the products are shared along paths
+(Yu and others, "Linear TreeShap", 2022). Rows are the innermost loop, which the compiler vectorises.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..execution import checkpoint
+from ..jit import compiled
+from ..models.trees import Splits, TreeSum, goes_left
+
+BLOCK_ROWS = 128
+MIN_SHARE = 1e-12  # of a parent's rows that go to a child
+
+
+class _Edges(NamedTuple):
+    """For each node, the edge from its parent. Roots have -1 for a parent."""
+
+    parent: Ints
+    tested: Ints  # the input that the parent tests
+    is_left: Ints
+    earlier: Ints  # the last node above it that was reached by a test of the same input, or -1
+    share: Floats  # of the parent's training rows
+    odds: Floats  # p for a row that passes
+
+
+def tree_shap(rule: TreeSum, inputs: Floats) -> tuple[Floats, Floats]:
+    """Contributions (outputs, inputs, rows), and each output's mean over the training rows."""
+    edges, reach, depth = _edges(rule)
+    points, weights = np.polynomial.legendre.leggauss(min(depth, inputs.shape[1]) // 2 + 1)
+    leaf_values = np.where(rule.links[:, :1] < 0, rule.values, 0)
+    ends = np.append(rule.roots[1:], len(rule.links))
+
+    base = rule.start.astype(float)
+    means = np.add.reduceat(leaf_values * reach[:, None], rule.roots)
+    np.add.at(base, rule.outputs[:, None] + np.arange(means.shape[1]), means)
+
+    blocks = []
+    for first in range(0, len(inputs), BLOCK_ROWS):
+        checkpoint()
+        columns = np.ascontiguousarray(inputs[first : first + BLOCK_ROWS].T)
+        blocks.append(np.zeros((len(base), *columns.shape)))
+        trees = (rule.roots, ends, rule.outputs)
+        _add_trees(columns, rule.splits, edges, trees, leaf_values, (points + 1) / 2, weights / 2, blocks[-1])
+    return np.concatenate(blocks, axis=2), base
+
+
+def _edges(rule: TreeSum) -> tuple[_Edges, Floats, int]:
+    """Also the share of training rows that reach each node, and the greatest depth."""
+    links, count = rule.links, len(rule.links)
+    inner = np.flatnonzero(links[:, 0] >= 0)
+    parent = np.full(count, -1)
+    parent[links[inner, 1]] = parent[links[inner, 2]] = inner
+    tested = np.where(parent >= 0, links[parent, 0], -1)
+    cover = np.maximum(rule.cover, MIN_SHARE)
+    siblings = cover[links[parent, 1]] + cover[links[parent, 2]]
+    share = np.where(parent >= 0, np.maximum(cover / siblings, MIN_SHARE), 1)
+
+    # All nodes climb to their roots together.
+    earlier, passing, reach = np.full(count, -1), share.copy(), share.copy()
+    nodes = np.flatnonzero(parent >= 0)
+    above, depth = parent[nodes], 0
+    while len(nodes):
+        reach[nodes] *= share[above]
+        same = tested[above] == tested[nodes]
+        passing[nodes[same]] *= share[above[same]]
+        nearest = same & (earlier[nodes] < 0)
+        earlier[nodes[nearest]] = above[nearest]
+        climbing = parent[above] >= 0
+        nodes, above = nodes[climbing], parent[above[climbing]]
+        depth += 1
+    is_left = (links[parent, 1] == np.arange(count)).astype(np.int64)
+    return _Edges(parent, tested, is_left, earlier, share, 1 / passing), reach, depth
+
+
+@compiled
+def _add_trees(
+    columns: Floats,
+    splits: Splits,
+    edges: _Edges,
+    trees: tuple[Ints, Ints, Ints],
+    leaf_values: Floats,
+    points: Floats,
+    weights: Floats,
+    contributions: Floats,
+) -> None:
+    roots, ends, outputs = trees
+    rows, largest = columns.shape[1], 0
+    for tree in range(len(roots)):
+        largest = max(largest, ends[tree] - roots[tree])
+    passes = np.empty((largest + 1, rows))  # 1 if the row passes all tests of the edge's input so far
+    products = np.empty((largest, rows))
+    sums = np.empty((largest, rows))
+    for row in range(rows):
+        passes[largest, row] = 1.0  # for an input's first test
+
+    for tree in range(len(roots)):
+        root, size = roots[tree], ends[tree] - roots[tree]
+        for at in range(1, size):
+            node = root + at
+            before = largest if edges.earlier[node] < 0 else edges.earlier[node] - root
+            for row in range(rows):
+                left = goes_left(splits, edges.parent[node], columns[edges.tested[node], row])
+                passes[at, row] = passes[before, row] * (left == edges.is_left[node])
+
+        for point in range(len(points)):
+            t = points[point]
+            for row in range(rows):
+                products[0, row] = weights[point]
+            for at in range(1, size):
+                node = root + at
+                before, up = largest, edges.parent[node] - root
+                old = 1.0  # the input's factor so far, for a row that has passed
+                if edges.earlier[node] >= 0:
+                    before = edges.earlier[node] - root
+                    old += (edges.odds[edges.earlier[node]] - 1) * t
+                share = edges.share[node]
+                if_passing = share * (1 + (edges.odds[node] - 1) * t) / old
+                if_failing = share * (1 - t) / old
+                for row in range(rows):
+                    passing, failing = passes[at, row], passes[before, row] - passes[at, row]
+                    factor = passing * if_passing + failing * if_failing + (1 - passes[before, row]) * share
+                    products[at, row] = products[up, row] * factor
+
+            for output in range(leaf_values.shape[1]):
+                for at in range(size):
+                    value = leaf_values[root + at, output]
+                    for row in range(rows):
+                        sums[at, row] = products[at, row] * value
+                for at in range(size - 1, 0, -1):
+                    node = root + at
+                    before, up = largest, edges.parent[node] - root
+                    old = 0.0  # what the input's earlier test was credited with, which this one replaces
+                    if edges.earlier[node] >= 0:
+                        before = edges.earlier[node] - root
+                        gain = edges.odds[edges.earlier[node]] - 1
+                        old = gain / (1 + gain * t)
+                    gain = edges.odds[node] - 1
+                    if_passing = gain / (1 + gain * t) - old
+                    if_failing = -1 / (1 - t) - old
+                    credit = contributions[outputs[tree] + output, edges.tested[node]]
+                    for row in range(rows):
+                        passing, failing = passes[at, row], passes[before, row] - passes[at, row]
+                        credit[row] += sums[at, row] * (passing * if_passing + failing * if_failing)
+                    for row in range(rows):
+                        sums[up, row] += sums[at, row]

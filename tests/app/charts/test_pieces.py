@@ -1,0 +1,53 @@
+"""Colours and the pieces that charts are built from."""
+
+import subprocess
+import sys
+
+import pandas as pd
+from tables import customers
+
+from clflab.app.charts import colours, curves
+from clflab.app.charts.spec import chart, layer, subject
+from clflab.core import compare
+from clflab.core.models.registry import MODELS
+
+
+def test_a_models_colour_does_not_depend_on_the_others(monkeypatch):
+    def palette(models):
+        return colours.model_palette(compare(customers(), models=models, holdout=0.3).summary)
+
+    alone = palette(["qda"])
+    monkeypatch.setattr(colours, "MODELS", {"new": MODELS["lda"]} | MODELS)
+    several = palette(["lda", "qda", "lda"])
+    assert alone["QDA"] == several["QDA"] == MODELS["qda"].colour
+    assert several["LDA"] == MODELS["lda"].colour
+    assert len(set(several.values())) == 3
+
+
+def test_control_characters_become_visible_and_backslashes_stay():
+    labels = ["a\x1a", "a\x00", "line\nbreak", "C:\\new\\u0001"]
+    spec = chart(layer([{"label": label} for label in labels], "text"), title="\x07")
+    assert [row["label"] for row in spec["layer"][0]["data"]["values"]] == [
+        "a␚",
+        "a␀",
+        "line␊break",
+        labels[3],
+    ]
+    assert spec["title"]["text"] == "␇"
+
+
+def test_the_roc_plot_is_square_stresses_one_model_and_says_what_it_shows():
+    table = pd.DataFrame({"x": [0, 1] * 3, "y": [0, 1] * 3, "series": list("aabbcc")})
+    spec = curves.roc(table, colours.palette("abc"), stressed="b")
+    assert spec["width"] == spec["height"]
+    thickest = max(spec["layer"], key=lambda part: part["mark"].get("strokeWidth", 0))
+    assert {row["series"] for row in thickest["data"]["values"]} == {"b"}
+    assert subject(spec).startswith("Sensitivity (share found) against False alarm rate")
+
+
+def test_charts_and_the_report_need_neither_streamlit_nor_altair():
+    code = (
+        "import sys, clflab.app.report.html, clflab.app.charts.tree;"
+        "assert not {'streamlit', 'altair', 'vl_convert'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
