@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import lapack
 
-from ..arrays import Floats, Ints, blocks
+from ..arrays import Floats, Ints, blocks, spaced
 from ..errors import InputError
 from ..execution import checkpoint
 from ..limits import enforce
@@ -26,6 +26,8 @@ SMALLEST_POOLED_VARIANCE = 1e-12  # as a share of the column's total variance
 SMALLEST_CLASS_VARIANCE = 1e-6  # as a share of the pooled variance
 LEAST_POOLED_SHRINKAGE = 0.01
 LEAST_CLASS_SHRINKAGE = 0.1
+LEVEL_VARIANCE = 0.05  # added to a 0/1 column where a class's covariance is ill-conditioned
+PROBED_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,24 @@ class Gaussians:
         chosen *= self.scale[:, None]
         return chosen
 
-    def covariance(self, k: int) -> Floats:
+    def covariance(self, k: int, shrinkage: float = 0) -> Floats:
+        """One class's covariance, moved by this share towards the pooled one."""
         count = self._rows.counts[k]
         scatter = self._rescaled(self._rows.class_gram(k)) - np.outer(self.means[k], count * self.means[k])
-        return np.asarray(scatter / max(count - 1, 1))
+        scatter *= (1 - shrinkage) / max(count - 1, 1)
+        return scatter + shrinkage * self.pooled if shrinkage else scatter
+
+    def squared_steps(self) -> Floats:
+        """For a column with only two values, the square of the step between them; for any other, 0."""
+        if self.span:
+            return np.zeros(len(self.columns))
+        X = self._rows.X
+        sample = X.dense[spaced(len(X), PROBED_ROWS)]
+        low = sample.min(axis=0)
+        high = sample.max(axis=0)
+        steps = np.ones(X.width)
+        steps[: len(low)] = np.where(((sample == low) | (sample == high)).all(axis=0), high - low, 0)
+        return np.asarray((steps[self.columns] * self.scale) ** 2)
 
     def on_rows(self, weights: Floats) -> Floats:
         """Turn weights for these coordinates into weights for the columns, or for the span if wide."""
@@ -188,35 +204,47 @@ class QDA(_Discriminant):
         classes = Gaussians(train)
         if not classes.means.size:
             return LDA(priors=self.priors).learn(train)
-        floor = SMALLEST_CLASS_VARIANCE * np.linalg.cholesky(classes.pooled).diagonal() ** 2
+        factors, amounts, forced = self._factors(classes, train.counts)
         constants = self._log_priors(train)
         whiteners = []
-        amounts = []
-        for k, mean in enumerate(classes.means):
+        for k, (mean, lower) in enumerate(zip(classes.means, factors, strict=True)):
             checkpoint()
-            lower, amount = self._factor(classes.covariance(k), classes.pooled, int(train.counts[k]), floor)
             inverse = lapack.dtrtri(np.asarray(lower.T, np.float64), lower=0)[0].T
             whiteners.append(classes.on_rows(np.column_stack([inverse, -inverse @ mean])))
             constants[k] -= np.log(lower.diagonal()).sum()
-            amounts.append(amount)
 
         rule: Rule = Quadratic(np.array(whiteners), constants)
         if classes.span:
             # Outside the span all classes look alike, so that part cancels from Bayes' rule.
             rule = Chain(classes.span.projection(), rule)
-        forced = sum(amount != (self.shrinkage or 0) for amount in amounts)
         note = (
             f"The covariance of {forced} of {train.classes} classes was ill-conditioned, "
             f"so it was shrunk towards LDA's by up to {max(amounts):.0%}."
         )
         return Fit(rule, note if forced else "", {"shrinkage": np.array(amounts)})
 
-    def _factor(self, covariance: Floats, pooled: Floats, count: int, floor: Floats) -> tuple[Floats, float]:
-        if self.shrinkage is not None or count - 1 >= ROWS_PER_COLUMN * len(covariance):
-            amount = self.shrinkage or 0.0
-            lower = _cholesky((1 - amount) * covariance + amount * pooled if amount else covariance, floor)
-            if lower is not None:
-                return lower, amount
-        # As if the class had one more row from the pooled estimate for each column.
-        amount = max(len(covariance) / (len(covariance) + count - 1), LEAST_CLASS_SHRINKAGE)
-        return np.linalg.cholesky((1 - amount) * covariance + amount * pooled), amount
+    def _factors(self, classes: Gaussians, counts: Ints) -> tuple[list[Floats], list[float], int]:
+        """Each class's Cholesky factor and shrinkage, and how many classes needed more than was asked for."""
+        size = len(classes.pooled)
+        floor = SMALLEST_CLASS_VARIANCE * np.linalg.cholesky(classes.pooled).diagonal() ** 2
+        amounts = [self.shrinkage or 0.0] * len(counts)
+        factors = {}
+        for k, count in enumerate(counts):
+            checkpoint()
+            enough_rows = self.shrinkage is not None or count - 1 >= ROWS_PER_COLUMN * size
+            lower = _cholesky(classes.covariance(k, amounts[k]), floor) if enough_rows else None
+            if lower is None:
+                # As if the class had one more row from the pooled estimate for each column.
+                amounts[k] = max(size / (size + count - 1), LEAST_CLASS_SHRINKAGE)
+            else:
+                factors[k] = lower
+        forced = len(counts) - len(factors)
+        if forced:
+            # A level that a class seldom shows has next to no variance there, and one sight of it would
+            # outweigh all other columns. All classes are widened alike, so that none is favoured.
+            widening = LEVEL_VARIANCE * classes.squared_steps() if self.shrinkage is None else np.zeros(size)
+            for k, amount in enumerate(amounts):
+                if k not in factors or widening.any():
+                    checkpoint()
+                    factors[k] = np.linalg.cholesky(classes.covariance(k, amount) + np.diag(widening))
+        return [factors[k] for k in range(len(counts))], amounts, forced
