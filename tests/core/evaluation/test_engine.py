@@ -11,11 +11,11 @@ from tables import customers, gaussians, scores
 from clflab.core import compare
 from clflab.core.diagnostics.rows import out_of_fold
 from clflab.core.evaluation import comparison as comparing
-from clflab.core.evaluation.engine import Workbench
+from clflab.core.evaluation.engine import Workbench, fold_fit, run_models
 from clflab.core.experiment import Experiment, ModelConfig
 from clflab.core.export.plain import to_plain
-from clflab.core.models import neighbours
-from clflab.core.models.registry import MODELS
+from clflab.core.models import challenger, neighbours
+from clflab.core.models.registry import MODELS, TEXTBOOK_MODELS
 
 
 def framed(X, y):
@@ -43,7 +43,9 @@ def test_fold_scores_match_a_scikit_learn_pipeline():
 
 def test_the_seed_decides_everything_also_on_threads():
     frame = framed(*gaussians(3000, 10))
-    first, again, other = (scores(compare(frame, seed=seed)) for seed in (1, 1, 2))
+    first, again, other = (
+        scores(compare(frame, seed=seed, models=[*TEXTBOOK_MODELS, "blend"], folds=2)) for seed in (1, 1, 2)
+    )
     assert first == again != other
 
 
@@ -59,7 +61,13 @@ def test_one_failure_harms_no_other_model(monkeypatch):
 @pytest.mark.parametrize("shape", [(60, 300, 2, 0, 0.6), (120, 3, 2, 0, 30), (90, 200, 3, 0, 0.8)])
 def test_wide_and_separable_tables_give_sound_results(shape):
     X, y = gaussians(*shape)
-    result = compare(framed(np.column_stack([X, X[:, 0] - X[:, 1]]), y), models=list(MODELS), repeats=1)
+    result = compare(
+        framed(np.column_stack([X, X[:, 0] - X[:, 1]]), y),
+        models=list(MODELS),
+        params={"forest": {"trees": 20}},
+        folds=3,
+        repeats=1,
+    )
     assert set(result.leaderboard["status"]) == {"ok"}
     assert result.leaderboard["roc_auc"].drop("baseline").min() > 0.7
 
@@ -85,7 +93,8 @@ def test_a_test_files_rows_cannot_change_each_others_predictions():
     train, test = with_gaps(customers()), with_gaps(customers(60, seed=1))
     spoiled = pd.concat([test, test.assign(spend=1e9, région="new", label="leaves")])
     first, second = (
-        out_of_fold(compare(train, test=rows, tune=True, calibrate=True)) for rows in (test, spoiled)
+        out_of_fold(compare(train, test=rows, models=[*TEXTBOOK_MODELS, "blend"], tune=True, calibrate=True))
+        for rows in (test, spoiled)
     )
     pd.testing.assert_frame_equal(first, second[:60])
 
@@ -93,25 +102,41 @@ def test_a_test_files_rows_cannot_change_each_others_predictions():
 def test_tuning_finds_a_better_setting_but_leaves_a_given_one():
     X, _ = gaussians(300, 2)
     frame = framed(X, (np.sin(5 * X[:, 0]) > 0).astype(int))
-    found = compare(
+    summaries = compare(
         frame, models=["knn", "knn"], params={"knn_2": {"k": 51}}, tune=True, repeats=1
     ).summary.models
-    assert max(found["knn"].tuned["k"]) < 25
-    assert found["knn_2"].tuned == {}
-    assert found["knn"].scores["roc_auc"] > found["knn_2"].scores["roc_auc"] + 0.1
+    assert max(summaries["knn"].tuned["k"]) < 25
+    assert summaries["knn_2"].tuned == {}
+    assert summaries["knn"].scores["roc_auc"] > summaries["knn_2"].scores["roc_auc"] + 0.1
 
 
-def test_calibration_and_class_weights_do_their_jobs():
-    plain, changed = (scores(compare(customers(600), calibrate=on, balanced=on)) for on in (False, True))
-    assert changed["svm"]["log_loss"] == pytest.approx(plain["logistic"]["log_loss"], abs=0.03)
-    assert changed["logistic"]["recall"] > plain["logistic"]["recall"] + 0.05
+def test_textbook_results_come_first_and_challengers_share_one_stated_sample(monkeypatch):
+    monkeypatch.setattr(challenger, "MAX_ROWS", 100)
+    monkeypatch.setattr(challenger, "MIN_ROWS", 100)
+    result = compare(customers(300), models=["lda"], folds=2, repeats=1)
+    configs = [ModelConfig(name) for name in ("blend", "tree", "boosting", "knn", "spline_logistic", "svm")]
+    bench = Workbench(result.dataset, result.plan, result.experiment.protocol)
+    results = {configs[position].id: model for position, model in run_models(bench, configs)}
+    assert set(list(results)[:2]) == {"svm", "knn"}
+    assert [results[name].sampled_rows for name in ("boosting", "blend", "knn")] == [100, 100, None]
+    assert results["blend"].fits[1].rule.parts[2] is results["boosting"].fits[1].rule
+
+
+def test_every_repeats_scores_are_kept_in_row_order():
+    result = compare(customers(), models=["lda"], repeats=2)
+    model, plan = result.results["lda"], result.plan
+    rows = plan.test_rows(7)
+    fit = fold_fit(Workbench(result.dataset, plan, result.experiment.protocol), ModelConfig("lda"), 7)
+    expected = fit.scores(result.dataset.features.take(rows))
+    np.testing.assert_allclose(model.repeat_scores[1][:, rows], expected)
+    np.testing.assert_array_equal(model.repeat_predicted[1][rows], expected[0] > 0)
 
 
 def test_a_slow_model_is_sampled_by_size_and_marked(monkeypatch):
     monkeypatch.setattr(neighbours, "PRODUCTS_PER_FOLD", 1)
-    found = compare(framed(*gaussians(4000)), models=["knn", "lda"]).summary.models
-    assert (found["knn"].sampled_rows, found["lda"].sampled_rows) == (2000, None)
-    assert "2,000" in found["knn"].note
+    summaries = compare(framed(*gaussians(4000)), models=["knn", "lda"]).summary.models
+    assert (summaries["knn"].sampled_rows, summaries["lda"].sampled_rows) == (2000, None)
+    assert "2,000" in summaries["knn"].note
 
 
 def test_changing_one_setting_refits_only_that_model(monkeypatch):

@@ -1,5 +1,7 @@
 """Each model against scikit-learn, SciPy or a closed form."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -8,6 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn import linear_model, multiclass, naive_bayes, preprocessing, svm
+from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 from tables import gaussians
 
@@ -17,6 +20,7 @@ from clflab.core.matrix import Matrix
 from clflab.core.models import boosting, training
 from clflab.core.models.registry import MODELS
 from clflab.core.models.rules import probabilities
+from clflab.core.models.solvers import perceptron_walk
 from clflab.core.models.solvers.neighbour_search import Index
 from clflab.core.models.solvers.objective import CrossEntropy
 from clflab.core.models.solvers.pocket import weighted_errors
@@ -176,6 +180,44 @@ def test_discriminants_are_bayes_rule_with_the_textbook_divisors(classes):
         assert_allclose(model().fit(rescaled, y).predict_proba(rescaled), softmax(logs, axis=0).T, atol=1e-6)
 
 
+def test_rare_levels_do_not_drown_qdas_other_columns():
+    random = np.random.default_rng(0)
+    y = np.arange(4000) % 2
+    levels = random.random((4000, 40)) < 0.004
+    X = np.column_stack([random.normal(2 * y), levels])
+    fitted = ours.QDAClassifier().fit(X[:1000], y[:1000])
+    assert "ill-conditioned" in fitted.note_
+    assert roc_auc_score(y[1000:], fitted.decision_function(X[1000:])) > 0.91  # the first column alone: 0.92
+    rescaled = ours.QDAClassifier().fit(X[:1000] * 1e5 + 3, y[:1000])
+    assert_allclose(rescaled.predict_proba(X * 1e5 + 3), fitted.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_an_estimator_documents_each_of_its_parameters(estimator):
+    for name, default in estimator().get_params().items():
+        assert re.search(rf"(?m)^{name} : .+, default={re.escape(repr(default))}\n    \w", estimator.__doc__)
+
+
+def test_a_long_perceptron_comes_back_often_enough_to_be_stopped(monkeypatch):
+    X, y = gaussians(20_000, 40, shift=0)
+    checkpoints = []
+    monkeypatch.setattr(perceptron_walk, "checkpoint", lambda: checkpoints.append(1))
+    ours.PerceptronClassifier(epochs=100).fit(X, y)
+    assert len(checkpoints) >= 4
+
+
+@pytest.mark.parametrize("name", [name for name, info in MODELS.items() if info.tuned and info.default])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_shared_work_in_tuning_gives_the_scores_of_separate_fits(name, classes):
+    X, y = gaussians(150, classes=classes, shift=0.5)
+    train = TrainingSet(Matrix.of(X[:100]), y[:100], classes)
+    info = MODELS[name]
+    shared = info.build({}).scores_along(info.tuned, info.grid, train, Matrix.of(X))
+    for value, scores in zip(info.grid, shared, strict=True):
+        separate = info.build({info.tuned: value}).learn(train).rule.scores(Matrix.of(X))
+        assert_allclose(probabilities(scores), probabilities(separate), atol=0.02)
+
+
 def test_qda_shrinks_all_the_way_to_lda_and_reports_forced_shrinkage():
     X, y = gaussians()
     assert_allclose(
@@ -304,7 +346,7 @@ def test_one_hot_codes_give_the_same_fit_as_spelled_out_columns(name, classes):
         MODELS[name].build({}).learn(TrainingSet(rows, y, classes)).rule.scores(rows)
         for rows in (coded, Matrix.of(coded.full()))
     ]
-    centred = [scores - scores.mean(axis=0) * (classes > 2) for scores in fitted]
+    centred = [scores - scores.mean(axis=0) if classes > 2 else scores for scores in fitted]
     assert_allclose(*centred, atol=0.02 if name == "svm" else 1e-3)
 
 

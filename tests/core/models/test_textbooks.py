@@ -1,4 +1,7 @@
-"""Published results. The figures and their recipes are in the reference data's published.json."""
+"""Published results. The figures and their recipes are in the reference data's published.json.
+
+Li Hang's examples need no data, and are in test_li_hang.py.
+"""
 
 import json
 
@@ -15,7 +18,6 @@ from clflab.core.data.readers.reading import read_table
 from clflab.core.experiment import Data
 from clflab.core.lessons.coefficients import coefficients
 
-THREE_POINTS = np.array([[3.0, 3], [4, 3], [1, 1]]), [1, 1, -1]
 LAGS = ["Lag1", "Lag2", "Lag3", "Lag4", "Lag5", "Volume"]
 RECIPES = {}
 
@@ -45,14 +47,19 @@ def points(path):
     return values[:, :-1], values[:, -1]
 
 
-@recipe(arguments={
-    "islr_table_4.1": ("Default.csv", "default", ["balance"]),
-    "islr_table_4.2": ("Default.csv", "default", ["student"]),
-    "islr_table_4.3": ("Default.csv", "default", ["balance", "income", "student"]),
-    "esl_table_4.2": ("SAheart.data", "chd",
-                      ["sbp", "tobacco", "ldl", "famhist", "obesity", "alcohol", "age"]),
-    "esl_table_4.3": ("SAheart.data", "chd", ["tobacco", "ldl", "famhist", "age"]),
-})  # fmt: skip
+@recipe(
+    arguments={
+        "islr_table_4.1": ("Default.csv", "default", ["balance"]),
+        "islr_table_4.2": ("Default.csv", "default", ["student"]),
+        "islr_table_4.3": ("Default.csv", "default", ["balance", "income", "student"]),
+        "esl_table_4.2": (
+            "SAheart.data",
+            "chd",
+            ["sbp", "tobacco", "ldl", "famhist", "obesity", "alcohol", "age"],
+        ),
+        "esl_table_4.3": ("SAheart.data", "chd", ["tobacco", "ldl", "famhist", "age"]),
+    }
+)
 def coefficient_table(folder, file, target, features):
     dataset = build_dataset(read_table(folder / file), Data(target=target, features=tuple(features)))
     table = coefficients(dataset, 0).table
@@ -77,14 +84,16 @@ def smarket_on_all_rows(folder):
     return {"coef": with_intercept_first(fitted), "cm": counts(y, fitted.predict(X))}
 
 
-@recipe(arguments={
-    "smarket_logistic_6": ("logistic", {"l2": 0}, 6),
-    "smarket_logistic_2": ("logistic", {"l2": 0}, 2),
-    "smarket_lda": ("lda", {}, 2),
-    "smarket_qda": ("qda", {}, 2),
-    "smarket_knn1": ("knn", {"k": 1}, 2),
-    "smarket_knn3_python": ("knn", {"k": 3}, 2),
-})  # fmt: skip
+@recipe(
+    arguments={
+        "smarket_logistic_6": ("logistic", {"l2": 0}, 6),
+        "smarket_logistic_2": ("logistic", {"l2": 0}, 2),
+        "smarket_lda": ("lda", {}, 2),
+        "smarket_qda": ("qda", {}, 2),
+        "smarket_knn1": ("knn", {"k": 1}, 2),
+        "smarket_knn3_python": ("knn", {"k": 3}, 2),
+    }
+)
 def smarket_2005(folder, model, params, lags):
     table = pd.read_csv(folder / "Smarket.csv")
     train, test = table[table["Year"] < 2005], table[table["Year"] == 2005]
@@ -102,12 +111,14 @@ def smarket_2005(folder, model, params, lags):
     return table | {"cm": table, "p_up_first6": 1 / (1 + np.exp(-result.results[model].scores[0, :6]))}
 
 
-@recipe(arguments={
-    "esl_table_4.1_least_squares": ("least_squares", {"l2": 0}),
-    "esl_table_4.1_lda": ("lda", {}),
-    "esl_table_4.1_qda": ("qda", {}),
-    "esl_table_4.1_softmax": ("logistic", {"l2": 0}),
-})  # fmt: skip
+@recipe(
+    arguments={
+        "esl_table_4.1_least_squares": ("least_squares", {"l2": 0}),
+        "esl_table_4.1_lda": ("lda", {}),
+        "esl_table_4.1_qda": ("qda", {}),
+        "esl_table_4.1_softmax": ("logistic", {"l2": 0}),
+    }
+)
 def vowel_errors(folder, model, params):
     options = {"models": [model], "params": {model: params}, "scale": False}
     results = (
@@ -116,27 +127,6 @@ def vowel_errors(folder, model, params):
     )
     tables = [np.array(result.to_dict()["models"][model]["confusion"]) for result in results]
     return [table.sum() - table.trace() for table in tables]
-
-
-@recipe("lihang_2.1_primal")
-def primal(folder):
-    fitted = ours.PerceptronClassifier(order="first", epochs=100, trace=True).fit(*THREE_POINTS)
-    return {"sequence": fitted.trace_.rows[1:] + 1, "w": fitted.coef_[0], "b": fitted.intercept_[0]}
-
-
-@recipe("lihang_2.2_dual")
-def dual(folder):
-    fitted = ours.DualPerceptronClassifier(order="first", epochs=100, trace=True).fit(*THREE_POINTS)
-    return {"gram": fitted.gram_, "alpha": fitted.alpha_, "w": fitted.coef_[0], "b": fitted.intercept_[0]}
-
-
-@recipe(arguments={
-    "lihang_7.1_7.2_max_margin": THREE_POINTS,
-    "lihang_exercise_7.2": ([[1, 2], [2, 3], [3, 3], [2, 1], [3, 2]], [1, 1, 1, -1, -1]),
-})  # fmt: skip
-def hard_margin(folder, X, y):
-    fitted = ours.SVMClassifier(C=1e6).fit(X, y)
-    return {"w": fitted.coef_[0], "b": fitted.intercept_[0], "alpha": fitted.alpha_}
 
 
 @recipe("lin_hw1_q15")
@@ -197,12 +187,12 @@ def vc_forms(folder):
     }
 
 
-def check(found, published, tolerance):
+def check(computed, published, tolerance):
     if isinstance(published, dict):
         for name, value in published.items():
-            check(found[name], value, tolerance.get(name, 0) if isinstance(tolerance, dict) else tolerance)
+            check(computed[name], value, tolerance.get(name, 0) if isinstance(tolerance, dict) else tolerance)
     else:
-        assert_allclose(found, published, rtol=0, atol=tolerance)
+        assert_allclose(computed, published, rtol=0, atol=tolerance)
 
 
 @pytest.fixture(scope="module")
@@ -221,4 +211,4 @@ def test_published_result(name, published, reference):
 
 
 def test_every_published_result_has_a_recipe(published):
-    assert set(published) == set(RECIPES)
+    assert {name for name in published if not name.startswith("lihang")} == set(RECIPES)
