@@ -1,7 +1,7 @@
 """Rows that are copies of one another, as against rows that agree by chance."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,11 @@ HASH_STEP = np.uint64(1_000_003)
 Reader = Callable[[Column], NDArray[Any]]  # a column's value in each row
 
 
+class _Matches(NamedTuple):
+    rows: Ints  # each equals another in the columns compared so far
+    keys: NDArray[np.uint64]  # a hash of those columns
+
+
 def copy_groups(columns: Sequence[Column], values: Reader, y: Ints) -> Ints | None:
     """A number for each row that its copies share; None if there are no copies.
 
@@ -34,13 +39,18 @@ def copy_groups(columns: Sequence[Column], values: Reader, y: Ints) -> Ints | No
     """
     naming = [column for column in columns if guess(column) in ("identifier", "date")]
     describing = [column for column in columns if column not in naming]
-    if _equal_rows(describing, values, len(y)) is None:
+    matches = _matching(_Matches(np.arange(len(y)), np.zeros(len(y), np.uint64)), describing, values)
+    if not len(matches.rows):
         return None
     identifiers = [column for column in naming if len(pd.unique(values(column))) >= UNIQUE * len(y)]
-    copies = _unlikely_repeats([column for column in columns if column not in identifiers], values, len(y))
+    repeating = [column for column in naming if column not in identifiers]
+    matches = _matching(matches, repeating, values)
+    copies = _unlikely_repeats(matches, [*repeating, *describing], values, len(y))
     if copies is not None and _could_be_copies(copies, y, identifiers):
         return copies
-    return _unlikely_repeats([*identifiers, *columns], values, len(y)) if identifiers else None
+    if not identifiers:
+        return None
+    return _unlikely_repeats(_matching(matches, identifiers, values), [*naming, *describing], values, len(y))
 
 
 def _could_be_copies(copies: Ints, y: Ints, identifiers: list[Column]) -> bool:
@@ -57,33 +67,33 @@ def _could_be_copies(copies: Ints, y: Ints, identifiers: list[Column]) -> bool:
     return agreeing and (only_numbered or bool(shares.max() >= TELLING_SHARE))
 
 
-def _equal_rows(columns: Sequence[Column], values: Reader, n_rows: int) -> Ints | None:
-    """A number for each row that equal rows share; None if all differ."""
-    rows = np.arange(n_rows)
-    keys = np.zeros(n_rows, np.uint64)
+def _matching(matches: _Matches, columns: Sequence[Column], values: Reader) -> _Matches:
+    """Those of the rows that still have a match once these columns are compared too."""
+    rows, keys = matches
     next_check = CHECK_EVERY
     for count, column in enumerate(columns, 1):
+        if not len(rows):
+            break
         cells = values(column)[rows] + 0.0  # −0 is 0
         cells[np.isnan(cells)] = np.inf  # NaN has many bit patterns
         keys = keys * HASH_STEP + pd.util.hash_array(cells)
         if count in (next_check, len(columns)):
             next_check *= CHECK_EVERY
             ordered = np.sort(keys)
-            repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-            if not len(repeated):
-                return None
-            matched = pd.Index(keys).isin(repeated)
+            matched = pd.Index(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]])
             rows, keys = rows[matched], keys[matched]
-    groups = np.arange(n_rows)
-    groups[rows] = n_rows + pd.factorize(keys)[0]
-    return np.asarray(pd.factorize(groups)[0])
+    return _Matches(rows, keys)
 
 
-def _unlikely_repeats(columns: Sequence[Column], values: Reader, n_rows: int) -> Ints | None:
-    """The groups of equal rows that chance does not explain."""
-    groups = _equal_rows(columns, values, n_rows)
-    if groups is None:
+def _unlikely_repeats(
+    matches: _Matches, columns: Sequence[Column], values: Reader, n_rows: int
+) -> Ints | None:
+    """The groups of rows, equal in `columns`, that chance does not explain."""
+    if not len(matches.rows):
         return None
+    groups = np.arange(n_rows)
+    groups[matches.rows] = n_rows + pd.factorize(matches.keys)[0]
+    groups = pd.factorize(groups)[0]
     sizes = np.bincount(groups)
     originals = last_rows(groups)
 

@@ -89,7 +89,7 @@ class Key:
         labels = sample.y[likeness.rows]
         partners = sample.y[likeness.partners]
         for column in sorted(np.flatnonzero(parting).tolist(), key=lambda column: -excess[column]):
-            same = sample.ranks[column, likeness.rows] == sample.ranks[column, likeness.partners]
+            same = sample.places[column, likeness.rows] == sample.places[column, likeness.partners]
             if kappa(labels[~same], partners[~same]) < STRANGERS * kappa(labels[same], partners[same]):
                 key = Key(self.survey, (*self.columns, column))
                 if len(key.likeness) >= MIN_PAIRS:

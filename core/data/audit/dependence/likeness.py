@@ -23,12 +23,12 @@ class Likeness:
     def __init__(self, sample: Sample, key: tuple[int, ...]) -> None:
         self.sample = sample
         self.key = key
-        ranks = sample.ranks[list(key)]
-        order = np.lexsort(ranks[::-1])
+        places = sample.places[list(key)]
+        order = np.lexsort(places[::-1])
         if len(key) == 1:
             order = order[~np.isnan(sample.values[key[0], order])]
         is_start = np.ones(len(order), np.bool_)
-        is_start[1:] = np.diff(ranks[:, order]).any(axis=0)
+        is_start[1:] = np.diff(places.take(order, axis=1)).any(axis=0)
         starts = np.flatnonzero(is_start)
         self.sizes = np.diff(starts, append=len(order))
         group = np.cumsum(is_start) - 1
@@ -78,13 +78,13 @@ class Likeness:
         return self._matches(self.controls)
 
     def _matches(self, others: Ints) -> Floats:
-        ranks = self.sample.ranks
-        return np.asarray((ranks.take(self.rows, axis=1) == ranks.take(others, axis=1)).mean(axis=1))
+        places = self.sample.places
+        return np.asarray((places.take(self.rows, axis=1) == places.take(others, axis=1)).mean(axis=1))
 
     def _distance(self, rows: Ints, others: Ints) -> Floats:
         sample = self.sample
         values = sample.within_class
         squares = np.square(values.take(rows, axis=1) - values.take(others, axis=1)).mean(axis=1)
-        levels = sample.ranks[~sample.numeric]
+        levels = sample.places[~sample.numeric]
         squares[~sample.numeric] = (levels.take(rows, axis=1) != levels.take(others, axis=1)).mean(axis=1)
         return np.asarray(squares)

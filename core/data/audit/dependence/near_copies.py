@@ -12,8 +12,11 @@ from ....folds import linked
 from .survey import Survey
 
 MIN_ROWS = 40
-PROBES = 96  # rows whose neighbours are looked at
-MAX_SEARCHED = 8_000
+PROBES = 64  # rows whose neighbours are looked at
+MAX_SEARCHED = 3_000
+MAX_COLUMNS = 24
+SCALE_ROWS = 200
+FAR = 1e6  # in standard units
 MAX_NEIGHBOURS = 40
 ROWS_PER_NEIGHBOUR = 10  # larger clumps are classes or kinds, not copies
 MIN_SPACING = 10  # of a gap, in mean spacings; chance gives this once in 20,000
@@ -35,6 +38,7 @@ def find_near_copies(survey: Survey) -> Ints | None:
     columns = np.flatnonzero(survey.measured & survey.sample.continuous)
     if len(columns) < 2 or len(survey) < MIN_ROWS:
         return None
+    columns = columns[spaced(len(columns), MAX_COLUMNS)]
     rows = _neighbourhood(survey, columns)
     radius = _radius(_points(survey, columns, rows), survey.y[rows])
     if radius is None:
@@ -57,15 +61,22 @@ def _neighbourhood(survey: Survey, columns: Ints) -> Ints:
 
 def _points(survey: Survey, columns: Ints, rows: Ints) -> Floats:
     """The rows, with each column in standard units and its tails drawn in. A blank is at the centre."""
-    points = np.empty((len(columns), len(rows)), np.float32)
-    for point, column in zip(points, columns, strict=True):
-        known = survey.sample.values[column, : 4 * PROBES]
-        known = np.sort(known[~np.isnan(known)]) if not np.isnan(known).all() else np.zeros(1)
-        centre = known[len(known) // 2]
-        deviations = np.sort(np.abs(known[known != centre] - centre))
-        spread = 2 * deviations[len(deviations) // 2] if len(deviations) else 1
-        point[:] = np.arcsinh((survey.values(column, rows) - centre) / spread)
-    return np.nan_to_num(points.T, copy=False)
+    known = survey.sample.values[columns, :SCALE_ROWS]
+    centres = _middles(known)
+    deviations = np.abs(known - centres)
+    spreads = 2 * _middles(np.where(deviations > 0, deviations, np.nan))
+    points = np.empty((len(rows), len(columns)), np.float32)
+    for part in blocks(len(rows), len(columns)):
+        standard = (survey.block(columns, rows[part]) - centres) / spreads
+        points[part] = np.arcsinh(standard.clip(-FAR, FAR).astype(np.float32)).T
+    points[np.isnan(points)] = 0
+    return points
+
+
+def _middles(values: Floats) -> Floats:
+    """The median of each row, passing over NaN; `np.nanmedian` takes several times as long."""
+    counts = np.count_nonzero(~np.isnan(values), axis=1)
+    return np.take_along_axis(np.sort(values), counts[:, None] // 2, axis=1)
 
 
 def _neighbours(points: Floats, queries: Ints, count: int) -> tuple[Ints, Floats]:

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from .keys import MIN_PAIRS, SLIGHT, Key
-from .names import suggests_category
+from .names import suggests_category, suggests_subjects
 from .survey import Survey
 
 MIN_SUBJECTS = 6
@@ -37,11 +37,7 @@ class Subjects:
 
 
 def find_subjects(survey: Survey) -> Subjects | None:
-    distinct = survey.sample.distinct
-    repeating = np.flatnonzero(distinct <= len(survey.sample.y) - MIN_PAIRS).tolist()
-    singles = _most_promising(
-        [Key(survey, (column,)) for column in repeating if distinct[column] >= MIN_SUBJECTS]
-    )
+    singles = _most_promising([Key(survey, (column,)) for column in _candidates(survey)])
     keys = [key for key in singles if _tells_subjects(key)]
     if not any(key.named or not survey.numeric[key.columns[0]] for key in keys):
         keys += [key for key in _composites(survey, singles) if _tells_subjects(key)]
@@ -49,6 +45,19 @@ def find_subjects(survey: Survey) -> Subjects | None:
         return None
     best = max(keys, key=_strength)
     return Subjects(tuple(survey.columns[column].name for column in best.columns), best.is_code)
+
+
+def _candidates(survey: Survey) -> list[int]:
+    """Columns with enough repeated values, that are named like a key or whose equal values share labels."""
+    sample = survey.sample
+    pairs = len(sample.y) - sample.distinct
+    repeating = np.flatnonzero((pairs >= MIN_PAIRS) & (sample.distinct >= MIN_SUBJECTS)).tolist()
+    if not repeating:
+        return []
+    telling = sample.tied_labels >= np.maximum(SLIGHT / 2, 2 / np.sqrt(np.maximum(pairs, 1)))
+    return [
+        column for column in repeating if telling[column] or suggests_subjects(survey.columns[column].name)
+    ]
 
 
 def _most_promising(keys: list[Key]) -> list[Key]:
@@ -107,9 +116,9 @@ def _code_tells(key: Key) -> bool:
 
 def _measurements_tell(key: Key) -> bool:
     """Strangers can share measurements, and measurements can have a real effect."""
-    if not _many(key) or key.sizes.max() > LARGEST_MEASURED_GROUP * len(key.survey):
+    if not _many(key) or key.repeated_share < REPEATED_MEASURES:
         return False
-    if key.repeated_share < REPEATED_MEASURES:
+    if key.sizes.max() > LARGEST_MEASURED_GROUP * len(key.survey):
         return False
     if not (_few_visits(key) or key.equal_sizes or key.contiguous or key.varying_resemblance >= STRONG):
         return False

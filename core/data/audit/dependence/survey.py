@@ -1,5 +1,6 @@
 """The table as the checks on its rows see it: every column, whatever is used and however it is typed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isqrt
 from typing import Any
@@ -66,28 +67,45 @@ class Sample:
     numeric: Mask
 
     @cached_property
-    def _ranking(self) -> tuple[Floats, Ints]:
+    def _sorting(self) -> tuple[Ints, Mask]:
+        """For each column, the positions of its values from the lowest, and where each new value starts."""
         filled = np.where(np.isnan(self.values), np.inf, self.values)
         order = filled.argsort(axis=1)
-        ordered = np.take_along_axis(filled, order, axis=1)
+        order += np.arange(len(order))[:, None] * order.shape[1]  # into the flat array, which is quicker
+        ordered = filled.take(order)
         starts = np.ones(ordered.shape, np.bool_)
         starts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-        size = ordered.shape[1]
+        return order, starts
+
+    @cached_property
+    def places(self) -> Ints:
+        """Twice the mean position of each value in its sorted column, in which blanks come last."""
+        order, starts = self._sorting
+        size = len(self.y)
         firsts = np.flatnonzero(starts)
         lengths = np.diff(firsts, append=starts.size)
-        middles = np.repeat((firsts % size + lengths / 2) / size, lengths)
-        ranks = np.empty(ordered.shape)
-        np.put_along_axis(ranks, order, middles.reshape(ordered.shape), axis=1)
-        return ranks, starts.sum(axis=1)
+        places = np.empty(order.shape, np.min_scalar_type(2 * size))  # 16 bits get a radix sort
+        places.put(order, np.repeat((2 * (firsts % size) + lengths).astype(places.dtype), lengths))
+        return places
 
-    @property
+    @cached_property
     def ranks(self) -> Floats:
-        """Between 0 and 1, and equal for equal values. Blanks come last."""
-        return self._ranking[0]
+        """The places, between 0 and 1."""
+        return np.asarray(self.places * np.float32(0.5 / len(self.y)), np.float32)
 
-    @property
+    @cached_property
     def distinct(self) -> Ints:
-        return self._ranking[1]
+        return np.asarray(np.count_nonzero(self._sorting[1], axis=1))
+
+    @cached_property
+    def tied_labels(self) -> Floats:
+        """For each column, roughly the kappa between the labels of rows with the same value."""
+        order, starts = self._sorting
+        tied = ~starts[:, 1:] & ~np.isnan(self.values).take(order[:, 1:])
+        labels = np.tile(self.y.astype(np.uint16), len(order)).take(order)
+        differing = np.count_nonzero(tied & (labels[:, 1:] != labels[:, :-1]), axis=1)
+        by_chance = 1 - np.square(np.bincount(self.y) / len(self.y)).sum()
+        return np.asarray(1 - differing / np.maximum(np.count_nonzero(tied, axis=1) * by_chance, 1e-9))
 
     @property
     def continuous(self) -> Mask:
@@ -128,10 +146,13 @@ class Survey:
     def values(self, column: int, rows: Ints | None = None) -> NDArray[Any]:
         return self._values[column][self.rows if rows is None else self.rows[rows]]
 
-    def take(self, rows: Ints) -> Sample:
+    def block(self, columns: Iterable[int], rows: Ints) -> Floats:
+        """Some rows' values, with a row for each of `columns`."""
         positions = self.rows[rows]
-        values = np.array([values[positions] for values in self._values], np.float64)
-        return Sample(rows, self.y[rows], values, self.numeric)
+        return np.array([self._values[column][positions] for column in columns], np.float64)
+
+    def take(self, rows: Ints) -> Sample:
+        return Sample(rows, self.y[rows], self.block(range(len(self.columns)), rows), self.numeric)
 
     @cached_property
     def sample(self) -> Sample:

@@ -54,6 +54,7 @@ def find_time_order(survey: Survey) -> TimeOrder | None:
 def _clocks(survey: Survey) -> tuple[list[int], list[int]]:
     """Columns of dates, and of numbers that might count time: by their name, or by being whole and varied."""
     sample = survey.sample
+    is_whole = ~(sample.values[:, :MIN_ROWS] % 1 > 0).any(axis=1)
     dates, named, whole = [], [], []
     for position in np.flatnonzero(sample.distinct >= MIN_TIMES).tolist():
         if survey.guesses[position] == "date":
@@ -62,7 +63,7 @@ def _clocks(survey: Survey) -> tuple[list[int], list[int]]:
             continue
         elif suggests_time(survey.columns[position].name):
             named.append(position)
-        elif 2 * sample.distinct[position] > len(sample.y) and not (sample.values[position] % 1 > 0).any():
+        elif 2 * sample.distinct[position] > len(sample.y) and is_whole[position]:
             whole.append(position)
     whole.sort(key=lambda position: survey.guesses[position] != "identifier")
     return dates[:MAX_CLOCKS], [*named, *whole][:MAX_CLOCKS]
@@ -168,7 +169,7 @@ def _unexplained_spells(survey: Survey, sample: Sample, clock: int | None) -> fl
 def _drift(survey: Survey, sample: Sample, date: int | None) -> Floats:
     """The autocorrelation of each measurement, beyond what its class and any sorting of the rows explain."""
     size = len(sample.y)
-    steps = np.diff(sample.ranks, axis=1)
+    steps = np.diff(sample.ranks)
     rises, falls = (steps > 0).sum(axis=1), (steps < 0).sum(axis=1)
     changes = rises + falls
     usable = survey.measured & (changes > 0)
@@ -198,6 +199,6 @@ def _counts(values: Floats) -> bool:
 
 def _residuals(responses: Floats, predictors: Floats) -> Floats:
     """Each row of `responses`, less its least-squares fit on the rows of `predictors`."""
-    design = np.vstack([predictors, np.ones(responses.shape[1])])
+    design = np.vstack([predictors, np.ones(responses.shape[1])], dtype=np.float64)
     weights = np.linalg.lstsq(design @ design.T, design @ responses.T, rcond=None)[0]
     return np.asarray(responses - weights.T @ design)
