@@ -1,11 +1,14 @@
 """Tables of scores: by tuned value, by class, and model against model."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import per_class_metrics
+from ..evaluation.verdict import outcome
 
 
 def validation_curve(comparison: Comparison, key: str) -> pd.DataFrame:
@@ -35,19 +38,9 @@ def class_table(table: Ints, classes: list[str]) -> pd.DataFrame:
 
 def pairwise(comparison: Comparison, negligible: float) -> pd.DataFrame:
     """Each model's lead over each other, in intervals that hold for all its rivals at once."""
-    contest = comparison.contest
-    keys, rows = contest.ranked, []
-    for a in keys:
-        for b in keys:
-            if a != b:
-                lead = contest.lead(a, b, len(keys) - 1)
-                if lead.low > negligible or lead.high < -negligible:
-                    finding = "better" if lead.mean > 0 else "worse"
-                else:
-                    finding = (
-                        "as good" if -negligible <= lead.low and lead.high <= negligible else "cannot tell"
-                    )
-                rows.append(
-                    (comparison.names[a], comparison.names[b], lead.mean, lead.low, lead.high, finding)
-                )
+    contest, names = comparison.contest, comparison.names
+    rows = []
+    for key, rival in permutations(contest.ranked, 2):
+        lead = contest.lead(key, rival, len(contest.ranked) - 1)
+        rows.append((names[key], names[rival], lead.mean, lead.low, lead.high, outcome(lead, negligible)))
     return pd.DataFrame(rows, columns=["model", "rival", "lead", "low", "high", "finding"])

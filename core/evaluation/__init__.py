@@ -1,1 +1,1 @@
-"""From a dataset to a verdict: `splits`, `engine`, `metrics`, `uncertainty`, `verdict`, `comparison`."""
+"""From a dataset to a verdict: `splits`, `engine`, `metrics`, `uncertainty`, `contest`, `verdict`."""

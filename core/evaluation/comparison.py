@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass, replace
-from math import isfinite
 from statistics import mode
 from typing import Any
 
@@ -13,21 +12,23 @@ import pandas as pd
 from ..arrays import Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
-from ..data.sources import source_fingerprint, source_name
 from ..execution import checkpoint
-from ..experiment import EvaluationProtocol, Experiment, ModelConfig, fingerprint
+from ..experiment import Experiment, ModelConfig, fingerprint
 from ..models.registry import BASELINE_ID
-from ..notices import by_urgency
 from ..wording.settings import model_names as model_names
-from .engine import ModelResult, Workbench, run_models
-from .metrics import METRICS, POSITION, confusion, default_metric
+from .contest import Contest
+from .engine import Workbench, run_models
+from .evidence import Design
+from .metrics import DEFAULT_METRIC, POSITION
+from .model_result import ModelResult
 from .splits import Plan, make_plan
-from .summary import DataSummary, Leak, ModelSummary, Summary, leaderboard
-from .uncertainty import ErrorModel
-from .verdict import Contest
+from .summarising import Summariser, defined
+from .summary import Leak, OtherReading, Summary, leaderboard
+from .verdict import Findings, judge
 
 Memo = MutableMapping[str, Any]
 BASELINE = ModelConfig(BASELINE_ID)
+BASELINE_KEY = ""  # no model in the line-up can have it
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +39,7 @@ class Comparison:
     baseline: ModelResult
     results: dict[str, ModelResult]  # a model that is still running is absent
     leak: Leak | None = None
+    other_reading: OtherReading | None = None
 
     @property
     def key(self) -> str:
@@ -45,7 +47,7 @@ class Comparison:
 
     @property
     def metric(self) -> str:
-        return self.experiment.protocol.metric or default_metric(len(self.dataset.classes))
+        return self.experiment.protocol.metric or DEFAULT_METRIC
 
     @property
     def positive(self) -> int:
@@ -66,75 +68,35 @@ class Comparison:
 
     @cached_property
     def contest(self) -> Contest:
-        errors, classes = ErrorModel.of(self.plan, self.dataset.y), len(self.dataset.classes)
-        return Contest(
-            self.results,
-            self.experiment.configs,
-            self.names,
-            self.baseline,
-            errors,
-            self.metric,
-            classes,
-            self.plan.held_out,
-        )
+        classes = len(self.dataset.classes)
+        pooled = len(self.baseline.folds) < len(self.plan)
+        design = Design(self.plan, self.dataset.y, classes, self.positive, pooled)
+        weights = max(self.dataset.features.encoded_width, 1) * (classes - 1)
+        return Contest(self.results, self.experiment.configs, self.baseline, design, self.metric, weights)
+
+    @cached_property
+    def findings(self) -> Findings | None:
+        return judge(self.contest, self.plan.held_out)
 
     @cached_property
     def summary(self) -> Summary:
-        dataset, source = self.dataset, self.experiment.data.source
-        configs, ranked = self.experiment.configs, self.contest.ranked
-        data = DataSummary(
-            source_name(source), source_fingerprint(source), dataset.training_rows, dataset.target,
-            dict(zip(dataset.classes, dataset.counts.tolist(), strict=True)),
-            dataset.classes[self.positive], dataset.columns, dataset.excluded,
-        )  # fmt: skip
-        return Summary(
-            data,
-            by_urgency([*dataset.notices, *self.plan.notices]),
-            self.metric,
-            self.plan.description,
-            {
-                key: self._model_summary(key)
-                for key in [*ranked, *(key for key in configs if key not in ranked)]
-            },
-            dict(zip(METRICS, map(_defined, self.baseline.means), strict=True)),
-            self.contest.verdict(self.leak, self.experiment.protocol.tune),
+        return Summariser(
+            self.experiment,
+            self.dataset,
+            self.plan,
+            self.contest,
+            self.findings,
+            self.tested,
+            self.positive,
             self.leak,
-        )
-
-    def _model_summary(self, key: str) -> ModelSummary:
-        config, result = self.experiment.configs[key], self.results.get(key)
-        known = (config.id, self.names[key], config.params)
-        if result is None or result.failure:
-            return ModelSummary(
-                *known,
-                "failed" if result else "running",
-                result.failure if result else "",
-                scores=dict.fromkeys(METRICS),
-            )
-        intervals = {
-            name: self.contest.errors.score(result.samples[:, c], name) for name, c in POSITION.items()
-        }
-        sample = f"Trained on a sample of {result.sampled_rows:,} rows." if result.sampled_rows else ""
-        return ModelSummary(
-            *known,
-            "ok",
-            note=f"{sample} {result.note}".strip(),
-            scores=dict(zip(METRICS, map(_defined, result.means), strict=True)),
-            intervals={
-                name: (_defined(found.low), _defined(found.high)) for name, found in intervals.items()
-            },
-            fold_scores=list(map(_defined, result.folds[:, POSITION[self.metric]])),
-            confusion=confusion(self.y, result.predicted, len(self.dataset.classes)).tolist(),
-            seconds=result.seconds,
-            sampled_rows=result.sampled_rows,
-            tuned={config.info.tuned: list(result.chosen)} if result.chosen else {},
-        )
+            self.other_reading,
+        ).summary()
 
     @property
     def fitted_models(self) -> list[str]:
         """Keys of the models with results, best first, without the baseline."""
-        configs, models = self.experiment.configs, self.summary.models
-        return [key for key in models if models[key].status == "ok" and configs[key].id != BASELINE.id]
+        models = self.summary.models
+        return [key for key, model in models.items() if model.status == "ok" and model.id != BASELINE_ID]
 
     def contrasting_models(self, count: int) -> list[str]:
         """The model to look at first, and the most flexible of the others."""
@@ -144,8 +106,10 @@ class Comparison:
 
     def tuned_config(self, key: str) -> ModelConfig:
         """The model with the value that most folds chose for it, if it was tuned."""
-        config, chosen = self.experiment.configs[key], self.results[key].chosen
-        return ModelConfig(config.id, config.params | {config.info.tuned: mode(chosen)}) if chosen else config
+        config = self.experiment.configs[key]
+        if chosen := self.results[key].chosen:
+            return msgspec.structs.replace(config, params=config.params | {config.info.tuned: mode(chosen)})
+        return config
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -160,55 +124,67 @@ class Comparison:
         return f"<Comparison: {self.summary.verdict.text}>"
 
 
-def _defined(value: float) -> float | None:
-    return float(value) if isfinite(value) else None
-
-
 def run_experiment(
     experiment: Experiment, dataset: Dataset, memo: Memo | None = None, plan: Plan | None = None
 ) -> Comparison:
-    """Compare the models. Those whose results are in `memo` are not fitted again.
-
-    `plan` replaces the experiment's split. A memo must not be shared between such plans.
-    """
+    """Compare the models, on `plan` if one is given. Results that are in `memo` are not computed again."""
     protocol, configs = experiment.protocol, experiment.configs
     memo = {} if memo is None else memo
     if plan is None:
         plan = make_plan(dataset, protocol.split, protocol.seed)
-    wanted = {"": BASELINE} | configs
     results: dict[str, ModelResult] = {}
 
     def so_far() -> Comparison:
-        return Comparison(
-            experiment, dataset, plan, results[""], {k: results[k] for k in configs if k in results}
-        )
+        finished = {key: results[key] for key in configs if key in results}
+        return Comparison(experiment, dataset, plan, results[BASELINE_KEY], finished)
 
-    for key, result in _results(Workbench(dataset, plan, protocol), wanted, memo):
+    for key, result in _results(Workbench(dataset, plan, protocol), {BASELINE_KEY: BASELINE} | configs, memo):
         results[key] = result
-        if "" in results:
+        if BASELINE_KEY in results:
             checkpoint(partial=so_far())
     comparison = so_far()
-    if not dataset.leaks or not comparison.contest.contenders:
+    if not (dataset.leaks or plan.other_reading) or comparison.findings is None:
         return comparison
+    key = comparison.findings.choice
+    return replace(
+        comparison, leak=_leak(comparison, key, memo), other_reading=_other_reading(comparison, key, memo)
+    )
 
-    best, without = comparison.contest.contenders[0], results[""]
+
+def _leak(comparison: Comparison, key: str, memo: Memo) -> Leak | None:
+    dataset = comparison.dataset
+    if not dataset.leaks:
+        return None
     if len(dataset.leaks) < len(dataset.columns):
-        bench = Workbench(dataset.without(dataset.leaks), plan, protocol)
-        without = dict(_results(bench, {best: configs[best]}, memo))[best]
-    score = None if without.failure else _defined(without.means[POSITION[comparison.metric]])
-    return replace(comparison, leak=Leak(dataset.leaks, best, comparison.contest.score(best), score))
+        without = _score_again(comparison, key, dataset.without(dataset.leaks), comparison.plan, memo)
+    else:
+        without = defined(comparison.baseline.means[POSITION[comparison.metric]])
+    return Leak(dataset.leaks, key, comparison.contest.score(key), without)
+
+
+def _other_reading(comparison: Comparison, key: str, memo: Memo) -> OtherReading | None:
+    plan = comparison.plan.other_reading
+    score = None if plan is None else _score_again(comparison, key, comparison.dataset, plan, memo)
+    return None if score is None else OtherReading(key, score)
+
+
+def _score_again(comparison: Comparison, key: str, dataset: Dataset, plan: Plan, memo: Memo) -> float | None:
+    experiment = comparison.experiment
+    bench = Workbench(dataset, plan, experiment.protocol)
+    result = dict(_results(bench, {key: experiment.configs[key]}, memo))[key]
+    return None if result.failure else defined(result.means[POSITION[comparison.metric]])
 
 
 def _results(
     bench: Workbench, configs: dict[str, ModelConfig], memo: Memo
 ) -> Iterator[tuple[str, ModelResult]]:
-    # The ranking metric changes a fit only through tuning.
-    protocol: EvaluationProtocol = (
-        bench.protocol if bench.protocol.tune else msgspec.structs.replace(bench.protocol, metric=None)
-    )
+    """Each model's result as it comes. Keys with the same settings share one fit."""
+    protocol = bench.protocol
+    if not protocol.tune:  # the ranking metric changes a fit only through tuning
+        protocol = msgspec.structs.replace(protocol, metric=None)
     sharing: dict[str, list[str]] = {}
     for key, config in configs.items():
-        sharing.setdefault(fingerprint(bench.dataset.key, protocol, config), []).append(key)
+        sharing.setdefault(fingerprint(bench.dataset.key, bench.plan.key, protocol, config), []).append(key)
     missing = []
     for memo_key, keys in sharing.items():
         if (known := memo.get(memo_key)) is None:

@@ -33,7 +33,7 @@ class HeldOut:
     def class_totals(self, labels: Ints, weights: Floats) -> Floats:
         """(folds, classes)."""
         cells = self.folds * self.classes + labels
-        return np.bincount(cells, weights, self.n_folds * self.classes).reshape(-1, self.classes)
+        return _sums(cells, weights, self.n_folds * self.classes).reshape(-1, self.classes)
 
     @cached_property
     def actual(self) -> Floats:
@@ -65,6 +65,10 @@ def influence(rows: HeldOut, scores: Floats, predicted: Ints, probabilistic: boo
     if probabilistic:
         terms["log_loss"], terms["brier"] = map(rows.mean_terms, row_losses(rows.y, scores))
     return np.array([terms.get(name, np.zeros(len(rows.y))) for name in METRICS])
+
+
+def _sums(groups: Ints, values: Floats, min_groups: int = 0) -> Floats:
+    return np.asarray(np.bincount(groups, values, min_groups), float)
 
 
 def _ratio(top: Floats | float, bottom: Floats) -> Floats:
@@ -103,10 +107,12 @@ def _decision_terms(rows: HeldOut, predicted: Ints) -> dict[str, Floats]:
 def _correlation_terms(rows: HeldOut, predicted: Ints, right: Floats, called: Floats) -> Floats:
     """MCC is a covariance over the root of two variances, and a row moves all three."""
     n = rows.actual.sum(axis=1, keepdims=True)
-    p, q = rows.actual / n, called / n
+    p = rows.actual / n
+    q = called / called.sum(axis=1, keepdims=True)
     by_chance = (p * q).sum(axis=1)
     covariance = (right / n).sum(axis=1) - by_chance
-    p_variance, q_variance = (p * (1 - p)).sum(axis=1), (q * (1 - q)).sum(axis=1)
+    p_variance = (p * (1 - p)).sum(axis=1)
+    q_variance = (q * (1 - q)).sum(axis=1)
     spread = np.sqrt(p_variance * q_variance)
     defined = max(np.count_nonzero(spread), 1)
     mcc = _ratio(covariance, spread).sum() / defined
@@ -139,8 +145,8 @@ def _class_ranking_terms(rows: HeldOut, scores: Floats, positive: Mask, fold_sha
         running = np.cumsum(values)
         return np.asarray(running - (running[starts] - values[starts])[fold])
 
-    positives = np.bincount(level, rows.weights * positive)
-    negatives = np.bincount(level, rows.weights * ~positive)
+    positives = _sums(level, rows.weights * positive)
+    negatives = _sums(level, rows.weights * ~positive)
     fold_positives = np.add.reduceat(positives, starts)
     fold_negatives = np.add.reduceat(negatives, starts)
     per_positive = _ratio(fold_shares, fold_positives)[fold]

@@ -17,6 +17,7 @@ class MetricInfo:
     high: float = 1
     sign: int = 1  # -1 where less is better
     gameable: bool = False  # guessing without looking at the columns can beat the baseline on it
+    of_positive_class: bool = False  # with two classes, it depends on which is the positive one
     proper_name: bool = False  # it keeps its capitals inside a sentence
 
     @property
@@ -29,9 +30,15 @@ METRICS = {
     "balanced_accuracy": MetricInfo(
         "Balanced accuracy", "the share classed correctly, averaged over the classes"
     ),
-    "precision": MetricInfo("Precision", "of the rows called positive, the share that are", gameable=True),
-    "recall": MetricInfo("Recall", "of the positive rows, the share that are found", gameable=True),
-    "f1": MetricInfo("F1", "precision and recall in one number", gameable=True, proper_name=True),
+    "precision": MetricInfo(
+        "Precision", "of the rows called positive, the share that are", gameable=True, of_positive_class=True
+    ),
+    "recall": MetricInfo(
+        "Recall", "of the positive rows, the share that are found", gameable=True, of_positive_class=True
+    ),
+    "f1": MetricInfo(
+        "F1", "precision and recall in one number", gameable=True, of_positive_class=True, proper_name=True
+    ),
     "mcc": MetricInfo(
         "MCC",
         "the correlation of prediction and truth; 0 is guessing",
@@ -45,7 +52,7 @@ METRICS = {
         proper_name=True,
     ),
     "average_precision": MetricInfo(
-        "Average precision", "precision, averaged over all cut-offs", gameable=True
+        "Average precision", "precision, averaged over all cut-offs", gameable=True, of_positive_class=True
     ),
     "log_loss": MetricInfo(
         "Log loss", "how surprising the true classes were; less is better", high=inf, sign=-1
@@ -63,7 +70,7 @@ DEFAULT_METRIC = "roc_auc"
 
 
 def default_metric(classes: int) -> str:
-    return "roc_auc" if classes == 2 else "balanced_accuracy"
+    return DEFAULT_METRIC
 
 
 def in_a_sentence(metric: str) -> str:
@@ -126,13 +133,18 @@ def matthews_correlation(table: Ints) -> float:
     return covariance / spread if spread else nan
 
 
-def class_scores(scores: Floats, probabilistic: bool, k: int | None = None) -> Floats:
+def class_scores(scores: Floats, probabilistic: bool) -> Floats:
     """(K, n): row k ranks the rows for class k against the rest."""
-    if k is not None:
-        return np.asarray(class_scores(scores, probabilistic)[k])
     if len(scores) == 1:
         return np.concatenate([-scores, scores])
-    return log_probabilities(scores) if probabilistic else scores
+    if probabilistic:
+        return log_probabilities(scores)
+    # Only the differences between a row's scores mean anything, so each is taken against its best rival.
+    top = scores.argmax(axis=0), np.arange(scores.shape[1])
+    margins = scores - scores[top]
+    margins[top] = -inf
+    margins[top] = -margins.max(axis=0)
+    return np.asarray(margins)
 
 
 def ranking_metrics(scores: Floats, positive: Mask) -> tuple[float, float]:

@@ -45,6 +45,20 @@ class Leak(Struct, frozen=True):
     score_without: float | None
 
 
+class OtherReading(Struct, frozen=True):
+    """A model's score on new rows of subjects that it was trained on, where that is a fair question too."""
+
+    model: str
+    score: float
+
+
+class Tested(Struct, frozen=True):
+    """What the errors count."""
+
+    unit: str  # row, subject, group or spell
+    count: int
+
+
 class Verdict(Struct, frozen=True):
     beats_baseline: bool
     best: str | None
@@ -55,6 +69,9 @@ class Verdict(Struct, frozen=True):
     details: list[str] = []  # how good the choice is, what flexibility bought, and how sure that is
     provisional: bool = False  # some models are still running
     few_rows: bool = False  # a handful more could overturn it
+    as_good: list[str] = []  # as the best, for practical purposes
+    gain_through: list[str] = []  # the columns where the recommended model gains on a plainer one
+    needed: int | None = None  # how many tested units would settle what is left open
 
     @property
     def choice(self) -> str | None:
@@ -71,6 +88,8 @@ class Summary(Struct, frozen=True):
     baseline: dict[str, float | None]
     verdict: Verdict
     leak: Leak | None = None
+    other_reading: OtherReading | None = None
+    tested: Tested | None = None
 
     @property
     def trusted(self) -> bool:

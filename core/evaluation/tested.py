@@ -8,11 +8,14 @@ from ..arrays import Floats, Ints
 from ..caching import cached_property
 from .spells import cut_spells
 from .splits import Plan
+from .summary import FEW_ROWS
 
 # Errors are estimated from a sample of a large table: this many scores, at one for each row and class.
 SAMPLED_SCORES = 40_000
 MIN_SAMPLED_ROWS = 4_000
 SAMPLE_SEED = 0
+FEW_IN_A_CLASS = 10
+LIMITING_SHARE = 0.25  # of an even share; a rarer class is what limits the result
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,31 @@ class SampleSize:
         return min((count, k) for k, count in enumerate(self.by_class) if count)[1]
 
     @property
+    def limited_by_a_class(self) -> bool:
+        even_share = self.total / np.count_nonzero(self.by_class)
+        return bool(self.by_class[self.rarest] < LIMITING_SHARE * even_share)
+
+    @property
+    def limiting(self) -> int:
+        """The count that limits the result."""
+        return self.by_class[self.rarest] if self.limited_by_a_class else self.total
+
+    @property
+    def scarce(self) -> bool:
+        """Whether a handful more could overturn a result."""
+        return self.total < FEW_ROWS or (
+            self.limited_by_a_class and self.by_class[self.rarest] < FEW_IN_A_CLASS
+        )
+
+    @property
     def balanced(self) -> float:
-        """How many units in classes of equal size would tell as much."""
-        counts = [count for count in self.by_class if count]
-        return min(len(counts) ** 2 / sum(1 / count for count in counts), self.total)
+        return min(balanced_count(np.array(self.by_class, float)), self.total)
+
+
+def balanced_count(counts: Floats) -> float:
+    """How many units in classes of equal size would tell as much as these counts of the classes."""
+    present = counts[counts > 0]
+    return len(present) ** 2 / float((1 / present).sum())
 
 
 @dataclass(frozen=True)
@@ -43,6 +67,7 @@ class TestedRows:
     weights: Floats  # how many tested rows each stands for
     units: Ints | None  # numbered from 0
     size: SampleSize
+    class_rows: Ints  # of all the tested rows
 
     @classmethod
     def of(cls, plan: Plan, y: Ints, classes: int) -> "TestedRows":
@@ -63,7 +88,7 @@ class TestedRows:
             draws = np.random.default_rng(SAMPLE_SEED).random(len(rows))
             kept = np.flatnonzero(draws * counts[labels] < budget / classes)
         weights = counts[labels[kept]] / np.bincount(labels[kept])[labels[kept]]
-        return cls(rows[kept], weights, None if units is None else _renumbered(units[kept]), size)
+        return cls(rows[kept], weights, None if units is None else _renumbered(units[kept]), size, counts)
 
     @cached_property
     def _by_unit(self) -> tuple[Ints, Ints]:

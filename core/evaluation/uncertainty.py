@@ -1,16 +1,22 @@
 """How far a score, or a difference between two, can be trusted."""
 
 from dataclasses import dataclass
-from math import inf, nan, sqrt
+from math import exp, inf, isnan, log, nan, sqrt
 
 import numpy as np
 from scipy.special import stdtrit
 
 from ..arrays import Floats
-from .metrics import METRICS
-from .splits import Plan
+from .evidence import Design, Evidence, FitVariance
+from .metrics import METRICS, POSITION
+from .tested import TestedRows
 
 ALPHA = 0.05
+MIN_DEGREES = 2
+# Metrics that count decisions. Their variance is allowed one more decision than the rows happen to show.
+COUNTING = ("balanced_accuracy", "precision", "recall", "f1", "mcc")
+MAX_LOG_FACTOR = 5
+ROUNDING = 1e-18  # a smaller variance is zero
 
 
 @dataclass(frozen=True)
@@ -21,67 +27,96 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class ErrorModel:
-    """Nadeau and Bengio's t-test: folds share training rows, so their variance counts 1/J + overlap times."""
+class Difference:
+    """How much better one score is than another."""
 
-    overlap: float  # test rows for each training row; 0 for a single split
-    rows: int  # distinct tested rows
-    balanced_rows: float  # how many rows in classes of equal size would tell as much
+    mean: float
+    error: float
+    degrees: float
 
-    @classmethod
-    def of(cls, plan: Plan, y: np.ndarray) -> "ErrorModel":
-        tested = plan.assignments[0] >= 0
-        units = None if plan.units is None else plan.units[tested]
-        labels = y[tested] if units is None else y[tested][np.unique(units, return_index=True)[1]]
-        counts = np.bincount(labels)
-        counts = counts[counts > 0]
-        # In time order, the mean training set holds (folds + 1) / 2 spells.
-        overlap = (
-            0 if len(plan) == 1 else 2 / (plan.folds + 1) if plan.in_time_order else 1 / (plan.folds - 1)
+    def interval(self, comparisons: float = 1) -> Estimate:
+        """A 95% interval that holds for all `comparisons` at once."""
+        half = self.error * _t_quantile(self.degrees, ALPHA / (2 * comparisons))
+        return Estimate(self.mean, self.mean - half, self.mean + half)
+
+
+def intervals(design: Design, evidence: Evidence) -> dict[str, Estimate]:
+    """For each metric, a 95% interval for the score that one more fit would get on new rows."""
+    fit = design.fit_variance(evidence)
+    from_rows = design.inflation * design.tested.variance(evidence.terms)
+    row_degrees = np.full(len(METRICS), design.tested.size.balanced - 1)
+    variances, degrees = _combined(from_rows, row_degrees, fit, 1 + 1 / fit.n_folds)
+    estimates = {}
+    for metric, position in POSITION.items():
+        mean, variance, count = (float(a[position]) for a in (evidence.means, variances, evidence.counts))
+        if metric in COUNTING:
+            variance += 1 / count**2
+        t = _t_quantile(degrees[position], ALPHA / 2)
+        estimates[metric] = _score_interval(metric, mean, variance, count, t)
+
+    # Average precision is too high on a fold with few positives, since each one raises its own precision.
+    position = POSITION["average_precision"]
+    precision = estimates["average_precision"]
+    if precision.mean > 0:
+        called = evidence.counts[position] / design.judged_cells / precision.mean
+        bias = (1 - precision.mean) * (log(max(called, 1)) + np.euler_gamma) / max(called, 1)
+        estimates["average_precision"] = Estimate(
+            precision.mean, max(precision.low - bias, 0), precision.high
         )
-        return cls(overlap, len(labels), len(counts) ** 2 / float((1 / counts).sum()))
+    return estimates
 
-    def _spread(self, samples: Floats, comparisons: float) -> tuple[float, float, float]:
-        """The mean, its standard error, and the t quantile for this many comparisons."""
-        known = samples[~np.isnan(samples)]
-        if len(known) < 2:
-            return float(known[0]) if len(known) else nan, inf, inf
-        error = sqrt(known.var(ddof=1) * (1 / len(known) + self.overlap))
-        return float(known.mean()), error, float(stdtrit(len(known) - 1, 1 - ALPHA / (2 * comparisons)))
 
-    def _evidence(self, metric: str) -> float:
-        """The rows that a metric really rests on."""
-        return self.rows if metric in ("accuracy", "log_loss", "brier") else self.balanced_rows
+def difference(design: Design, first: Evidence, second: Evidence, metric: str) -> Difference:
+    """How much better the first model is on average, from the same rows."""
+    paired = first.on(metric) - second.on(metric)
+    return summed_difference(design.tested, design.inflation, paired, design.fit_variance(paired), metric)
 
-    def score(self, samples: Floats, metric: str) -> Estimate:
-        """A 95% interval. Wilson's form keeps it within range, and open even around a perfect score."""
-        info = METRICS[metric]
-        mean, error, t = self._spread(samples, 1)
-        if error == inf or info.high == inf:
-            return Estimate(mean, max(mean - t * error, info.low), min(mean + t * error, info.high))
-        span = info.high - info.low
-        share = min(max((mean - info.low) / span, 0), 1)
-        variance = share * (1 - share)
-        rows = variance / (error / span) ** 2 if error > 1e-12 and variance else self._evidence(metric)
-        if metric == "accuracy":
-            rows = min(rows, self.rows)
-        centre = (share + t * t / (2 * rows)) / (1 + t * t / rows)
-        half = t * sqrt(variance / rows + t * t / (4 * rows**2)) / (1 + t * t / rows)
-        return Estimate(
-            mean, info.low + span * max(centre - half, 0), info.low + span * min(centre + half, 1)
-        )
 
-    def lead(self, first: Floats, second: Floats, metric: str, comparisons: float) -> Estimate:
-        """How much better `first` is, in an interval that holds for all `comparisons` at once."""
-        mean, error, t = self._spread(METRICS[metric].sign * (first - second), comparisons)
-        # Folds that agree exactly do not make a difference of one row certain.
-        half = t * max(error, 0.5 / self._evidence(metric))
-        return Estimate(mean, mean - half, mean + half)
+def summed_difference(
+    tested: TestedRows, inflation: float, paired: Evidence, fit: FitVariance, metric: str
+) -> Difference:
+    """From the evidence of a difference on one metric."""
+    from_rows = inflation * tested.variance(paired.terms)
+    # Where a few units carry the whole difference, its variance is as rough as from that few.
+    squares = tested.unit_totals(paired.terms[0].astype(float)) ** 2
+    carrying = squares.sum() ** 2 / (squares @ squares) if squares.any() else inf
+    row_degrees = np.array([min(2 * carrying, tested.size.total - 1)])
+    (variance,), (degrees,) = _combined(from_rows, row_degrees, fit, 1 / fit.n_folds)
+    if metric in (*COUNTING, "accuracy"):
+        variance = max(variance, (0.5 / paired.counts[0]) ** 2)
+    return Difference(METRICS[metric].sign * float(paired.means[0]), sqrt(variance), float(degrees))
 
-    def beats_chance(self, scores: Floats, baseline: Floats, metric: str, comparisons: int) -> bool:
-        """A one-sided test. Repeated folds reuse the rows, so the error is never less than a guesser's."""
-        mean, error, t = self._spread(METRICS[metric].sign * (scores - baseline), comparisons / 2)
-        if error < inf and METRICS[metric].sign > 0:
-            chance = float(np.nanmean(baseline))
-            error = max(error, sqrt(chance * (1 - chance) / self._evidence(metric)))
-        return mean > t * max(error, 1e-9)
+
+def _combined(
+    from_rows: Floats, row_degrees: Floats, fit: FitVariance, weight: Floats
+) -> tuple[Floats, Floats]:
+    """The sum of the two variances, and Satterthwaite's degrees of freedom for it."""
+    variance = from_rows + weight * fit.variance
+    row_degrees = np.maximum(row_degrees, 1)
+    fit_degrees = np.maximum(fit.n_folds - 1, 1)
+    noise = from_rows**2 / row_degrees + (weight * fit.measured) ** 2 / fit_degrees
+    degrees = np.divide(variance**2, noise, out=row_degrees.astype(float), where=noise > 0)
+    return variance, np.maximum(degrees, np.minimum(row_degrees, fit_degrees))
+
+
+def _t_quantile(degrees: float, tail: float) -> float:
+    return float(stdtrit(max(degrees, MIN_DEGREES), 1 - tail))
+
+
+def _score_interval(metric: str, mean: float, variance: float, count: float, t: float) -> Estimate:
+    """Wilson's form keeps an interval within the metric's range, and open even around a perfect score."""
+    info = METRICS[metric]
+    if isnan(mean):
+        return Estimate(nan, nan, nan)
+    if info.high == inf:
+        factor = exp(min(t * sqrt(variance) / mean, MAX_LOG_FACTOR)) if mean > 0 else 1
+        return Estimate(mean, mean / factor, max(mean * factor, t / count))
+    span = info.high - info.low
+    share = min(max((mean - info.low) / span, 0), 1)
+    spread = share * (1 - share)
+    n = spread * span**2 / variance if spread and variance > ROUNDING else count
+    if metric in ("accuracy", "precision", "recall"):
+        n = min(n, count)
+    centre = (share + t * t / (2 * n)) / (1 + t * t / n)
+    half = t * sqrt(spread / n + t * t / (4 * n**2)) / (1 + t * t / n)
+    return Estimate(mean, info.low + span * max(centre - half, 0), info.low + span * min(centre + half, 1))

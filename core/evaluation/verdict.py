@@ -1,144 +1,166 @@
-"""What the scores really support, in two or three sentences."""
+"""What the scores support: which model to use, and how sure that is. `wording.verdict` puts it in words."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from math import ceil, floor, log10
+from typing import Literal
 
-import numpy as np
+from .contest import ONE_SIDED, Contest
+from .metrics import METRICS
+from .uncertainty import Estimate
 
-from ..experiment import ModelConfig
-from ..models.registry import MODELS
-from ..text import counted, listed, quoted
-from .engine import ModelResult
-from .metrics import METRICS, POSITION, default_metric, in_a_sentence
-from .summary import FEW_ROWS as FEW_ROWS
-from .summary import Leak, Verdict
-from .uncertainty import ErrorModel, Estimate
+# Differences are judged as shares of the error that remains: the top score's distance from a perfect one.
+NEGLIGIBLE_SHARE = 0.05  # within this, two models are as good for practical purposes
+MIN_NEGLIGIBLE = 0.001
+GIVEN_UP_SHARE = 0.015  # a simpler model is recommended if it is no further behind than this ...
+MIN_GIVEN_UP = 0.0005
+NOISE_ERRORS = 1.0  # ... or, if it is linear, than this many standard errors ...
+MAX_GIVEN_UP_SHARE = 0.25  # ... but never this much
+MAX_ROWS_FACTOR = 100  # a larger multiple of the present rows is not worth stating
 
-FLEXIBLE = ("boosting", "rbf_svm")
+Outcome = Literal["better", "worse", "as good", "cannot tell"]
 
 
 @dataclass(frozen=True)
-class Contest:
-    """The models that have a result, against one another and against the baseline."""
+class Rival:
+    """The best model that could be ahead of the recommended one by what matters; else the nearest to that."""
 
-    results: Mapping[str, ModelResult]
-    configs: Mapping[str, ModelConfig]
-    names: Mapping[str, str]
-    baseline: ModelResult
-    errors: ErrorModel
-    metric: str
-    classes: int
-    held_out: bool
+    key: str
+    lead: Estimate
+    needed: int | None  # how many units would settle it, if it is open
 
-    def score(self, key: str) -> float:
-        return float(self.results[key].means[POSITION[self.metric]])
+
+@dataclass(frozen=True)
+class Gain:
+    """What a flexible model wins over the best plainer one."""
+
+    plainer: str
+    over_textbook: bool  # the plainer model is the best textbook one; else it is the best linear one
+    lead: Estimate
+
+
+@dataclass(frozen=True)
+class Findings:
+    best: str
+    tied: list[str]
+    as_good: list[str]  # surely within `negligible` of the best
+    negligible: float
+    recommended: str | None = None  # None if no model beats the baseline
+    rival: Rival | None = None
+    gain: Gain | None = None
+    better_without_probabilities: str | None = None
+    needed: int | None = None  # with no winner: how many units would confirm the top model's lead
 
     @property
-    def ranked(self) -> list[str]:
-        """Best first; of equals, the simplest."""
-        keys = [
-            key
-            for key, result in self.results.items()
-            if not result.failure and not np.isnan(self.score(key))
-        ]
-        return sorted(
-            keys, key=lambda key: (-METRICS[self.metric].sign * self.score(key), self.complexity(key))
-        )
-
-    @property
-    def contenders(self) -> list[str]:
-        return [key for key in self.ranked if self.configs[key].id != "baseline"]
-
-    def complexity(self, key: str) -> tuple[int, int]:
-        config = self.configs[key]
-        rank = list(MODELS).index("qda" if config.params.get("degree", 1) > 1 else config.id)
-        return rank, len(config.params)
-
-    def lead(self, first: str, second: str, comparisons: float) -> Estimate:
-        samples = (self.results[key].samples[:, POSITION[self.metric]] for key in (first, second))
-        return self.errors.lead(next(samples), next(samples), self.metric, max(comparisons, 1))
-
-    def tied_with(self, best: str, others: list[str]) -> list[str]:
-        """One-sided tests by Holm's method: each beaten model leaves fewer comparisons to allow for."""
-        leads = {key: self.lead(best, key, len(others) / 2) for key in others}
-        behind = [lead.high for lead in leads.values() if lead.low > 0]
-        if not behind:
-            return others
-        # Being erratic does not rescue a model that is further back than a beaten one could be.
-        return self.tied_with(
-            best, [k for k, lead in leads.items() if not (lead.low > 0 or lead.mean > min(behind))]
-        )
-
-    def beats_baseline(self, key: str) -> bool:
-        metric = default_metric(self.classes) if METRICS[self.metric].gameable else self.metric
-        own, chance = (result.samples[:, POSITION[metric]] for result in (self.results[key], self.baseline))
-        return self.held_out and self.errors.beats_chance(own, chance, metric, len(self.contenders))
-
-    def verdict(self, leak: Leak | None, tuned: bool) -> Verdict:
-        contenders, metric = self.contenders, in_a_sentence(self.metric)
-        if not contenders:
-            return Verdict(False, None, [], None, f"No model besides the baseline has a {metric} to compare.")
-        best, *others = contenders
-        tied = self.tied_with(best, others)
-        winners = [key for key in (best, *tied) if self.beats_baseline(key)] or [
-            key for key in others if self.beats_baseline(key)
-        ][:1]
-        sentences = [_leak_sentence(leak, self.names[leak.model], metric)] if leak else []
-        chance = self.baseline.means[POSITION[self.metric]]
-        against = "" if np.isnan(chance) else f" against the baseline's {chance:.3f}"
-        top = f"{self.names[best]}, with {metric} {self.score(best):.3f}{against}"
-        if not self.held_out:
-            sentences.append(
-                f"These are training scores, led by {top}. Test on other rows to learn which model is best."
-            )
-            return Verdict(False, best, tied, None, " ".join(sentences))
-        if not winners:
-            sentences += [
-                f"No model can be told from the baseline, which ignores the columns: the top row is {top}, "
-                f"and on {counted(self.errors.rows, 'tested row')} that may be luck.",
-                "None is recommended; more rows or more telling columns could change that.",
-            ]
-            return Verdict(False, best, tied, "baseline", " ".join(sentences))
-
-        simplest = min(winners, key=self.complexity)
-        predict = "seem to predict" if self.errors.rows < FEW_ROWS else "do predict"
-        sentences.append(f"The columns {predict} the class, and the top model is {top}.")
-        use = self.names[simplest]
-        if tied:
-            rivals = listed((self.names[key] for key in sorted(tied, key=self.complexity)), 4)
-            why = (
-                "of them all"
-                if simplest == min([best, *tied], key=self.complexity)
-                else "that beats the baseline"
-            )
-            sentences.append(f"{rivals} cannot be told from it; use {use}, the simplest {why}.")
-        else:
-            sentences.append(f"It is ahead of every other model, so use {use}." if others else f"Use {use}.")
-        if not leak:
-            sentences.append(self._what_would_change(best, simplest, tied, tuned))
-        return Verdict(True, best, tied, simplest, " ".join(sentences))
-
-    def _what_would_change(self, best: str, simplest: str, tied: list[str], tuned: bool) -> str:
-        if self.errors.rows < FEW_ROWS:
-            return f"With only {counted(self.errors.rows, 'tested row')}, a handful more could overturn this."
-        if simplest != best:
-            lead = self.lead(best, simplest, 1)
-            return (
-                f"More rows could still show {self.names[best]} to be better, by up to about {lead.high:.3f}."
-            )
-        untried = [] if tuned else ["tuning"]
-        if not any(config.id in FLEXIBLE for config in self.configs.values()):
-            untried.append("a more flexible model such as gradient boosting")
-        causes = [*["more rows"] * bool(tied), *untried] or ["other columns"]
-        return f"{listed(causes).replace(' and ', ' or ').capitalize()} could change the answer."
+    def choice(self) -> str:
+        return self.recommended or self.best
 
 
-def _leak_sentence(leak: Leak, model: str, metric: str) -> str:
-    scores = [
-        "not available" if score is None else f"{score:.3f}"
-        for score in (leak.score_with, leak.score_without)
-    ]
-    return (
-        f"Check {listed(map(quoted, leak.columns))} first, which all but gives the label away: "
-        f"{model} has {metric} {scores[0]} with it and {scores[1]} without."
+def judge(contest: Contest, held_out: bool) -> Findings | None:
+    """None if only the baseline has a score."""
+    if not contest.contenders:
+        return None
+    best, *others = contest.contenders
+    negligible = negligible_difference(contest.metric, contest.score(best))
+    as_good = [key for key in others if contest.lead(best, key, ONE_SIDED).high <= negligible]
+    if not held_out or not contest.winners:
+        return Findings(best, contest.tied, as_good, negligible, needed=_needed_for_a_winner(contest))
+
+    candidates = _candidates(contest)
+    recommended = min(
+        (key for key in candidates if _gives_up_nothing(contest, key, candidates[0])), key=contest.complexity
     )
+    passed_over = best not in candidates and contest.lead(best, recommended).low > negligible
+    return Findings(
+        best,
+        contest.tied,
+        as_good,
+        negligible,
+        recommended,
+        rival=_rival(contest, recommended, negligible),
+        gain=_gain(contest, recommended),
+        better_without_probabilities=best if passed_over else None,
+    )
+
+
+def negligible_difference(metric: str, score: float) -> float:
+    return max(NEGLIGIBLE_SHARE * _remaining_error(metric, score), MIN_NEGLIGIBLE)
+
+
+def outcome(lead: Estimate, negligible: float) -> Outcome:
+    """A difference that is sure but surely negligible counts as none."""
+    if -negligible <= lead.low and lead.high <= negligible:
+        return "as good"
+    if lead.low > 0:
+        return "better"
+    return "worse" if lead.high < 0 else "cannot tell"
+
+
+def _remaining_error(metric: str, score: float) -> float:
+    return abs(METRICS[metric].perfect - score)
+
+
+def _candidates(contest: Contest) -> list[str]:
+    """Best first. Models with no probabilities are considered only if no other will do."""
+    sound = {*contest.winners, *contest.tied, contest.contenders[0]}
+    with_probabilities = [
+        key for key in contest.contenders if key in sound and contest.results[key].probabilistic
+    ]
+    return with_probabilities or contest.winners
+
+
+def _gives_up_nothing(contest: Contest, key: str, top: str) -> bool:
+    if key == top:
+        return True
+    behind = contest.difference(top, key)
+    remaining = _remaining_error(contest.metric, contest.score(top))
+    allowed = max(GIVEN_UP_SHARE * remaining, MIN_GIVEN_UP)
+    if contest.is_linear(key):
+        allowed = max(allowed, min(NOISE_ERRORS * behind.error, MAX_GIVEN_UP_SHARE * remaining))
+    return behind.mean <= allowed
+
+
+def _rival(contest: Contest, recommended: str, negligible: float) -> Rival | None:
+    """Of those that scored higher or, failing any, the runner-up."""
+    place = contest.contenders.index(recommended)
+    rivals = contest.contenders[:place] or contest.contenders[1:2]
+    if not rivals:
+        return None
+    leads = {key: contest.lead(key, recommended) for key in rivals}
+    for key, lead in leads.items():
+        if lead.high > negligible:
+            return Rival(key, lead, _needed_to_settle(contest, lead, negligible))
+    key = max(leads, key=lambda key: leads[key].high)
+    return Rival(key, leads[key], None)
+
+
+def _needed_to_settle(contest: Contest, lead: Estimate, negligible: float) -> int | None:
+    """Enough units that, if the lead stayed as it is, its interval would leave out zero or what matters."""
+    half_width = lead.high - lead.mean
+    return _more_units(contest, (half_width / max(lead.mean, negligible - lead.mean)) ** 2)
+
+
+def _needed_for_a_winner(contest: Contest) -> int | None:
+    strongest = max(contest.signal.values())
+    return _more_units(contest, strongest**-2) if 0 < strongest <= 1 else None
+
+
+def _more_units(contest: Contest, factor: float) -> int | None:
+    """Twice what would just do, since that succeeds only half the time."""
+    if not 1 < 2 * factor <= MAX_ROWS_FACTOR:
+        return None
+    size = contest.design.tested.size
+    count = 2 * factor * size.limiting
+    step: int = 10 ** max(floor(log10(count)) - 1, 0)
+    return round(ceil(count / step) * step * size.total / size.limiting)
+
+
+def _gain(contest: Contest, recommended: str) -> Gain | None:
+    if contest.is_linear(recommended):
+        return None
+    textbook = [key for key in contest.contenders if contest.configs[key].info.family == "textbook"]
+    over_textbook = recommended not in textbook
+    plainer = textbook if over_textbook else [key for key in textbook if contest.is_linear(key)]
+    if not plainer:
+        return None
+    lead = contest.lead(recommended, plainer[0])
+    return Gain(plainer[0], over_textbook, lead) if lead.mean > 0 else None

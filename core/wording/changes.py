@@ -20,11 +20,13 @@ SPLITS = {
 }
 
 
-def changes(before: Experiment, after: Experiment) -> list[str]:
+def changes(before: Experiment, after: Experiment, columns: bool = True) -> list[str]:
+    """`columns` says whether to list a change in the chosen columns."""
     old, new = _choices(before), _choices(after)
     return [
         *_source_changes(before.data.source, after.data.source),
-        *_column_changes(before.data, after.data),
+        *(_column_changes(before.data, after.data) if columns else ()),
+        *_audit_changes(before.data, after.data),
         *_value_changes(old, new),
         *_model_changes(before, after),
     ]
@@ -87,6 +89,9 @@ def _column_changes(before: Data, after: Data) -> Iterator[str]:
         yield from added_and_dropped(old, new, "Now uses", "Leaves out")
     elif before.features != after.features:
         yield f"Columns: {'automatic' if after.features is None else listed(map(quoted, after.features))}"
+
+
+def _audit_changes(before: Data, after: Data) -> Iterator[str]:
     old, new = ([action.replace("_", " ") for action in data.undo] for data in (before, after))
     yield from added_and_dropped(old, new, "Reversed the audit on", "Restored the audit on")
 

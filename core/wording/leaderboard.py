@@ -12,7 +12,8 @@ SECONDS = "Seconds"
 TITLES = {name: info.name for name, info in METRICS.items()} | {"baseline_accuracy": BASELINE_ACCURACY}
 MEANINGS = {info.name: info.meaning for info in METRICS.values()} | {
     INTERVAL: "where the ranking score probably lies on new rows",
-    STANDING: "top has the best score, and a tied model is not shown to be worse than it",
+    STANDING: "top has the best score; as good is surely close enough to it for practical purposes; "
+    "tied means that there are too few rows to say",
     BASELINE_ACCURACY: "the accuracy of always guessing the commonest class",
     SECONDS: "the time to train and predict, over all folds",
 }
@@ -53,4 +54,6 @@ def _standing(summary: Summary, key: str) -> str:
         return "recommended"
     if key == verdict.best:
         return "top"
+    if key in verdict.as_good and verdict.beats_baseline:
+        return "as good"
     return "tied" if key in verdict.tied else ""

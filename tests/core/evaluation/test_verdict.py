@@ -2,13 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy import stats
 from tables import customers
 
 from benchmarks.verdict import LABELS, finds_a_winner, table
 from clflab.core import compare, generated_frame
 from clflab.core.diagnostics import tables
-from clflab.core.evaluation.uncertainty import ErrorModel
 
 
 @pytest.fixture(scope="module")
@@ -19,15 +17,6 @@ def result():
 def test_noise_seldom_wins_and_a_weak_signal_is_found():
     assert sum(finds_a_winner(shares, 0, seed) for shares in LABELS.values() for seed in range(8)) <= 2
     assert sum(finds_a_winner(LABELS["balanced"], 0.8, seed) for seed in range(10)) >= 9
-
-
-def test_a_lead_is_nadeau_and_bengios_interval():
-    first, second = np.random.default_rng(0).normal(0.8, 0.03, (2, 15))
-    lead = ErrorModel(1 / 4, 10**6, 10**6).lead(first, second, "roc_auc", 3)
-    error = np.std(first - second, ddof=1) * (1 / 15 + 1 / 4) ** 0.5
-    assert (lead.low, lead.high) == pytest.approx(
-        stats.t.interval(1 - 0.05 / 3, 14, (first - second).mean(), error)
-    )
 
 
 def test_the_simplest_tied_model_is_recommended_unless_a_curve_is_needed():

@@ -1,0 +1,208 @@
+"""The verdict in words: the advice, then how good that is, then how sure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..evaluation.flexibility import Drivers
+from ..evaluation.metrics import DEFAULT_METRIC, in_a_sentence
+from ..evaluation.summary import DataSummary, Leak, ModelSummary, OtherReading
+from ..evaluation.tested import SampleSize
+from ..evaluation.verdict import Findings, Gain, Rival
+from ..text import counted, listed, quoted
+from .numbers import amount, share
+
+# Below this recall the default threshold says little about a model, and its ranking is described instead.
+LOW_RECALL = 0.2
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the sentences mention besides the findings."""
+
+    data: DataSummary
+    metric: str
+    models: dict[str, ModelSummary]
+    chance: float | None  # the baseline's score
+    size: SampleSize
+    held_out: bool
+    has_signal: bool  # some model ranks rows better than guessing, whatever the ranking metric shows
+    flexible_tried: bool
+    probabilistic: bool  # of the model to use
+    top_tenth: float  # the share of the positives in the tenth of rows that it ranks highest
+    drivers: Drivers
+    leak: Leak | None
+    leak_claim: str
+    other_reading: OtherReading | None
+
+
+def no_contender(metric: str, size: SampleSize) -> str:
+    if np.count_nonzero(size.by_class) < 2:
+        return f"The tested rows all have one class, so {in_a_sentence(metric)} is not defined. Add others."
+    return f"No model besides the baseline has a score for {in_a_sentence(metric)}, so there is no verdict."
+
+
+def provisional(running: int) -> str:
+    return f"Provisional: {counted(running, 'model is', 'models are')} still running."
+
+
+def verdict_sentences(findings: Findings, facts: Facts) -> list[str]:
+    """The advice, and then one entry for each further point."""
+    if not facts.held_out:
+        parts = _training_scores(findings, facts)
+    elif findings.recommended is None:
+        parts = _no_winner(findings, facts)
+    else:
+        parts = _winner(findings, findings.recommended, facts)
+    return [*_leak(facts), *parts, *_other_reading(facts)]
+
+
+def _leak(facts: Facts) -> Iterator[str]:
+    if leak := facts.leak:
+        subject, pronoun = ("it", "it") if len(leak.columns) == 1 else ("they", "them")
+        yield f"Check {listed(map(quoted, leak.columns))} first: {subject} {facts.leak_claim}."
+        with_leak, without = (
+            "not available" if score is None else f"{score:.3f}"
+            for score in (leak.score_with, leak.score_without)
+        )
+        yield (
+            f"{facts.models[leak.model].name} has {in_a_sentence(facts.metric)} {with_leak} with "
+            f"{pronoun} and {without} without. What follows holds only if you will know {pronoun} when "
+            "you predict."
+        )
+
+
+def _other_reading(facts: Facts) -> Iterator[str]:
+    if reading := facts.other_reading:
+        units = f"{facts.size.unit}s"
+        yield (
+            f"These scores are for new {units}. For new rows of {units} that it already knows, "
+            f"{facts.models[reading.model].name} has {in_a_sentence(facts.metric)} {reading.score:.3f}."
+        )
+
+
+def _training_scores(findings: Findings, facts: Facts) -> Iterator[str]:
+    yield "Test on other rows before you choose a model."
+    yield f"These are training scores, led by {_top_score(findings.best, facts)}."
+
+
+def _no_winner(findings: Findings, facts: Facts) -> Iterator[str]:
+    top = _top_score(findings.best, facts)
+    if facts.has_signal:
+        yield f"No model is recommended: none beats the baseline on {in_a_sentence(facts.metric)}."
+        yield (
+            f"The top one is {top}. The columns do say something about the class, which ranking by "
+            f"{in_a_sentence(DEFAULT_METRIC)} would show."
+        )
+        return
+    yield "No model is recommended: none clearly beats guessing."
+    yield f"The top one is {top}, and with {_evidence(facts)} that may be luck."
+    if findings.needed:
+        yield f"If its lead is real, about {_needed(findings.needed, facts)} would show it."
+    else:
+        yield "Look for more telling columns."
+
+
+def _top_score(key: str, facts: Facts) -> str:
+    model = facts.models[key]
+    text = f"{model.name}, with {in_a_sentence(facts.metric)} {model.scores[facts.metric]:.3f}"
+    return text if facts.chance is None else f"{text} against the baseline's {facts.chance:.3f}"
+
+
+def _winner(findings: Findings, key: str, facts: Facts) -> Iterator[str]:
+    model = facts.models[key]
+    yield f"Use {model.name}."
+    yield f"{_performance(model, facts)} {_score(model, facts)}"
+    if findings.gain:
+        yield _gain(model.name, findings.gain, facts)
+    if other := findings.better_without_probabilities:
+        yield f"{_top_score(other, facts)}, does better but gives no probabilities unless it is calibrated."
+    elif findings.rival:
+        yield _certainty(findings, findings.rival, facts)
+    if not facts.probabilistic:
+        yield "It gives no probabilities unless it is calibrated."
+    if facts.size.scarce:
+        yield f"With {_evidence(facts)}, a handful more could overturn this."
+
+
+def _performance(model: ModelSummary, facts: Facts) -> str:
+    table = np.array(model.confusion)
+    actual = table.sum(axis=1)
+    if len(table) > 2:
+        return (
+            f"It gets {share(table.trace() / table.sum())} of rows right, where always guessing the "
+            f"commonest class gets {share(actual.max() / table.sum())}."
+        )
+    positive = list(facts.data.classes).index(facts.data.positive)
+    label = quoted(facts.data.positive)
+    found, flagged = table[positive, positive], table[:, positive].sum()
+    if found <= LOW_RECALL * actual[positive]:
+        return f"The tenth of rows that it ranks highest holds {share(facts.top_tenth)} of the {label} rows."
+    return (
+        f"At its default threshold it finds {share(found / actual[positive])} of the {label} rows, and "
+        f"{share(found / flagged)} of those it flags are right, where flagging at random gets "
+        f"{share(actual[positive] / table.sum())}."
+    )
+
+
+def _score(model: ModelSummary, facts: Facts) -> str:
+    low, high = model.intervals[facts.metric]
+    guessing = "" if facts.chance is None else f"; guessing gets {facts.chance:.3f}"
+    return (
+        f"Its {in_a_sentence(facts.metric)} is {model.scores[facts.metric]:.3f}, and probably between "
+        f"{low:.3f} and {high:.3f}, judging from {_evidence(facts)}{guessing}."
+    )
+
+
+def _gain(name: str, gain: Gain, facts: Facts) -> str:
+    plainer = (
+        f"the best {'textbook' if gain.over_textbook else 'linear'} model, {facts.models[gain.plainer].name},"
+    )
+    if gain.lead.low <= 0:
+        return f"{name} leads {plainer} by {amount(gain.lead.mean)}, which is likely but not certain to hold."
+    text = f"{name} beats {plainer} by {amount(gain.lead.mean)}"
+    if not facts.drivers.columns:
+        return f"{text}."
+    through = "mostly through" if facts.drivers.share > 0.5 else "through many columns, led by"
+    return f"{text}, {through} {listed(map(quoted, facts.drivers.columns))}."
+
+
+def _certainty(findings: Findings, rival: Rival, facts: Facts) -> str:
+    name, lead = facts.models[rival.key].name, rival.lead
+    chosen = facts.models[findings.choice].name
+    if lead.high < 0 and not findings.tied:
+        return "It is ahead of every other model by more than chance explains."
+    if lead.high > findings.negligible:
+        settle = f" About {_needed(rival.needed, facts)} would settle it." if rival.needed else ""
+        if lead.low > 0:
+            by = f"{amount(lead.low)} to {amount(lead.high)}"
+            return f"{name} is better by {by}, which may be too little to matter.{settle}"
+        return (
+            f"There are too few {_noun(facts)}s to say whether {name} is better; it could be, "
+            f"by up to {amount(lead.high)}.{settle}"
+        )
+    if facts.flexible_tried and not findings.gain:
+        opening = f"Flexible models gain nothing that matters over {chosen}"
+    else:
+        opening = "For practical purposes no other model is better"
+    if lead.high <= 0:
+        return f"{opening}."
+    return f"{opening}: {name} could be ahead by {amount(lead.high)} at most."
+
+
+def _noun(facts: Facts, adjective: str = "") -> str:
+    """What limits the result: the rows, subjects or spells, or those of a class that is much the rarest."""
+    size = facts.size
+    *kind, unit = size.unit.split()
+    label = quoted(list(facts.data.classes)[size.rarest]) if size.limited_by_a_class else ""
+    return " ".join(filter(None, [*kind, adjective, label, unit]))
+
+
+def _evidence(facts: Facts) -> str:
+    text = counted(facts.size.limiting, _noun(facts, "tested"))
+    return f"only {text}" if facts.size.scarce else text
+
+
+def _needed(total: int, facts: Facts) -> str:
+    return counted(round(total * facts.size.limiting / facts.size.total), _noun(facts, "tested"))
