@@ -1,69 +1,97 @@
 """Multiclass: five ways to get many classes from models that know two."""
 
-from functools import partial
-
 import numpy as np
 import streamlit as st
 
 from clflab.app import state
-from clflab.app.charts import planes
+from clflab.app.charts import lesson_charts, planes
 from clflab.app.charts.colours import class_palette
 from clflab.app.components import show, widgets
 from clflab.app.jobs.waiting import computed
-from clflab.app.lessons import pickers
+from clflab.app.lessons import pickers, wall
+from clflab.app.lessons.wall import HALF_HEIGHT, HEIGHT, Slide
 from clflab.core.boundaries.plane import boundaries
-from clflab.core.boundaries.study import Study
 from clflab.core.experiment import Generated, ModelConfig
 from clflab.core.lessons import multiclass
+from clflab.core.lessons.multiclass import STRATEGIES
+from clflab.core.lessons.wording import multiclass as words
+from clflab.core.lessons.wording.pieces import name_of
 from clflab.core.models.registry import MODELS
 
-MASKING = {"Least squares": ModelConfig("least_squares"), "LDA": ModelConfig("lda")}
+TITLE = "More than two classes"
+MASKING = [ModelConfig("least_squares"), ModelConfig("lda")]
+WRAPPED = [model_id for model_id in pickers.CLASSIFIERS if "multiclass" in MODELS[model_id].settings]
+VOTE_TITLES = {
+    "ova": "One-vs-all score",
+    "ovo": "One-vs-one votes",
+    "ovo_sum": "Summed score",
+    "softmax": "Softmax probability",
+    "perceptron": "Perceptron score",
+}
+PROBLEM_TITLES = {
+    "strategy": "Strategy",
+    "problem": "Problem",
+    "rows": "Rows",
+    "smaller_side": "Smaller side",
+}
 
 
 def render() -> None:
-    st.title("More than two classes", anchor=False)
     if len(state.dataset().classes) == 2:
+        wall.page("multiclass", TITLE)
         show.answer(
             "This data has two classes, so one model is all that it needs. Choose a target or a data set "
             "with more."
         )
         st.button("Try three blobs", on_click=state.use_source, args=(Generated("blobs", {"classes": 3}),))
         return
-    lead, study = st.container(), pickers.study()
-    _, base = pickers.model(
-        "Two-class model to wrap", "wrapped", [kind for kind in MODELS if kind != "baseline"]
-    )
-    board = computed(multiclass.scoreboard, study, computed(multiclass.fit_strategies, study, base))
-    with lead:
-        show.answer(multiclass.sentence(study, board))
-    shares = dict.fromkeys(["Accuracy", "Unclaimed", "Contested", "Smaller side"], "percent")
-    show.table(board, shares | {"Seconds": "%.3f"}, placeholder="")
-    show.note(
-        f"All columns, on {study.description}. Smaller side is the rarer class's mean share of a sub-problem."
-    )
-    widgets.sections(
+    wall.page(
         "multiclass",
-        regions=("Regions", partial(_regions, study, base)),
-        votes=("Votes at a point", partial(_votes, study, base)),
-        problems=("Sub-problems", partial(_problems, study)),
-        masking=("Masking", partial(_masking, study)),
+        TITLE,
+        regions=("Regions", _regions),
+        votes=("Votes at a point", _votes),
+        problems=("Sub-problems", _problems),
+        masking=("Masking", _masking),
     )
 
 
-def _regions(study: Study, base: ModelConfig) -> None:
-    plane, colours = pickers.plane(study), planes.with_doubts(study)
+def _wrapped(slide: Slide) -> ModelConfig:
+    with slide.controls:
+        return pickers.model("Two-class model to wrap", "wrapped", WRAPPED)[1]
+
+
+def _regions() -> None:
+    slide = Slide()
+    study = pickers.study()
+    base = _wrapped(slide)
+    with slide.settings:
+        plane = pickers.plane(study)
+    board = computed(multiclass.scoreboard, study, computed(multiclass.fit_strategies, study, base))
     maps = computed(multiclass.maps, plane, computed(multiclass.fit_strategies, plane.study, base))
-    show.key(colours)
-    show.charts(
-        [planes.picture(plane, planes.regions(shaded, colours), title=name) for name, shaded in maps.items()],
+    colours = planes.with_doubts(study)
+    slide.explain(words.strategies(study, board))
+    slide.draw(
+        [
+            planes.picture(
+                plane, planes.regions(shaded, colours), title=STRATEGIES[strategy], height=HALF_HEIGHT
+            )
+            for strategy, shaded in maps.items()
+        ],
         "With hard votes, no class claims the grey regions and several claim the yellow ones. "
         f"{plane.description}",
-        most=3,
+        columns=3,
+        key=colours,
     )
+    formats = dict.fromkeys(["Accuracy", "Unclaimed", "Contested"], "percent") | {"Seconds": "%.3f"}
+    show.table(board.rename(index=STRATEGIES, columns=str.capitalize), formats, index=True)
+    show.note(f"The sentence and this table use all columns, with {study.description}.")
 
 
-def _votes(study: Study, base: ModelConfig) -> None:
-    plane, colours = pickers.plane(study), planes.with_doubts(study)
+def _votes() -> None:
+    slide = Slide()
+    base = _wrapped(slide)
+    with slide.settings:
+        plane = pickers.plane(pickers.study())
     strategies = computed(multiclass.fit_strategies, plane.study, base)
     corners = plane.shown(plane.window).T.tolist()
     x, y = (
@@ -75,47 +103,64 @@ def _votes(study: Study, base: ModelConfig) -> None:
         for name in ("px", "py"):
             widgets.remember(name, at[name])
 
-    shaded = planes.regions(computed(multiclass.maps, plane, strategies)[multiclass.HARD], colours)
+    votes = multiclass.votes(plane, strategies, np.array([x, y]))
+    shaded = planes.regions(
+        computed(multiclass.maps, plane, strategies)["hard"], planes.with_doubts(plane.study)
+    )
     over = (planes.ring([{"x": x, "y": y}], "The chosen point"), planes.click_targets(plane))
-    show.clickable(
-        planes.picture(plane, shaded, over=over, height=360, legend=True),
-        f"votes {plane.key} {x} {y}",
-        pick,
-        f"Click a point to see its votes. {plane.description}",
+    slide.explain(words.votes(votes))
+    with slide.picture:
+        show.clickable(
+            lesson_charts.enlarged(planes.picture(plane, shaded, over=over, height=HEIGHT - 20, legend=True)),
+            f"votes {plane.key} {x} {y}",
+            pick,
+            f"Click a point to see its votes. The shading is that of hard votes. {plane.description}",
+        )
+    table = votes.table.rename(columns=VOTE_TITLES).rename_axis("Class")
+    show.table(table, dict.fromkeys(table.select_dtypes("float").columns, "%.3f"), index=True)
+
+
+def _problems() -> None:
+    slide = Slide()
+    study = pickers.study()
+    problems = computed(multiclass.sub_problems, study)
+    slide.explain(words.sub_problems(problems, len(study.classes)))
+    named = problems.replace({"strategy": {"ova": "One-vs-all", "ovo": "One-vs-one"}})
+    with slide.picture:
+        show.table(named.rename(columns=PROBLEM_TITLES), {"Smaller side": "percent"})
+    slide.caption(
+        "The counts are of training rows. To wrap a model in the comparison, set “More than two classes” "
+        "under Model settings."
     )
-    table, answers = multiclass.votes(plane, strategies, np.array([x, y]))
-    show.answer(
-        f"At ({x:.3g}, {y:.3g}): "
-        + "; ".join(f"{name} says {label}" for name, label in answers.items())
-        + "."
-    )
-    show.table(table, dict.fromkeys(table.select_dtypes("float").columns, "%.3f"))
 
 
-def _problems(study: Study) -> None:
-    show.table(computed(multiclass.sub_problems, study), {"Smaller side": "percent"})
-    show.note(
-        "Training rows. One-vs-all has few, lopsided problems; one-vs-one has many that are small and "
-        "even. To wrap a model in the comparison, set “More than two classes” under Model settings."
-    )
-
-
-def _masking(study: Study) -> None:
-    plane, colours = pickers.plane(study), class_palette(study)
-    found = computed(boundaries, plane, list(MASKING.values()))
-    show.key(colours)
-    show.charts(
+def _masking() -> None:
+    slide = Slide()
+    study = pickers.study()
+    with slide.settings:
+        plane = pickers.plane(study)
+    with slide.controls:
+        st.button("Try three classes in a line", on_click=state.use_source, args=(Generated("line"),))
+    colours = class_palette(study)
+    recalls = computed(multiclass.recalls, study, MASKING)
+    slide.explain(words.masking(recalls))
+    slide.draw(
         [
-            planes.picture(plane, planes.regions(b.regions, colours), title=name, height=270)
-            for name, b in zip(MASKING, found, strict=True)
+            planes.picture(
+                plane, planes.regions(boundary.regions, colours), title=config.info.name, height=HEIGHT - 40
+            )
+            for config, boundary in zip(MASKING, computed(boundaries, plane, MASKING), strict=True)
         ],
         "Where a class lies between two others, its least-squares fit is nearly flat and seldom the "
         f"highest, so it is masked. {plane.description}",
-        most=2,
+        key=colours,
     )
-    show.table(computed(multiclass.recalls, study, MASKING), dict.fromkeys(MASKING, "percent"), index=True)
-    show.note("The share of each class's training rows that is found, using all columns.")
-    st.button("Try three classes in a line", on_click=state.use_source, args=(Generated("line"),))
+    table = recalls.rename(columns=name_of).rename_axis("Class")
+    show.table(table, dict.fromkeys(table.columns, "percent"), index=True)
+    show.note(
+        "The sentence and this table give the share of each class's training rows that is found, using all "
+        "columns."
+    )
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

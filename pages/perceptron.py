@@ -1,30 +1,23 @@
 """Perceptron: its updates, its dual form, and what happens when no line separates the classes."""
 
-from functools import partial
-
+import pandas as pd
 import streamlit as st
 from msgspec.structs import replace
 
-from clflab.app.charts import curves, grids, planes, stepping
-from clflab.app.charts.colours import KINDS, class_palette
+from clflab.app.charts import curves, grids, lesson_charts, planes
+from clflab.app.charts.colours import class_palette
 from clflab.app.charts.spec import number
 from clflab.app.components import show, widgets
 from clflab.app.jobs.waiting import computed
-from clflab.app.lessons import pickers
-from clflab.core.boundaries.plane import boundaries, generated_plane
-from clflab.core.boundaries.study import MIN_ROWS_TO_SPLIT, Study, make_study
+from clflab.app.lessons import pickers, stepper, wall
+from clflab.app.lessons.wall import HALF_HEIGHT, HEIGHT, Slide
+from clflab.core.boundaries.plane import Plane, generated_plane
+from clflab.core.boundaries.study import MIN_ROWS_TO_SPLIT, make_study
 from clflab.core.data.dataset import Dataset
-from clflab.core.experiment import ModelConfig
-from clflab.core.lessons.perceptron import (
-    many_lines,
-    primal_and_dual,
-    separability,
-    steps,
-    timing,
-    variants,
-    variants_sentence,
-)
-from clflab.core.text import counted, quoted
+from clflab.core.lessons import perceptron, walk
+from clflab.core.lessons.wording import perceptron as words
+from clflab.core.lessons.wording.pieces import units
+from clflab.core.text import quoted
 
 ORDERS = {
     "cyclic": "In turn",
@@ -32,128 +25,171 @@ ORDERS = {
     "shuffled": "Shuffled",
     "random": "A random mistake",
 }
-KERNELS = ("linear", "polynomial", "rbf")
+UPDATE_TITLES = {
+    "step": "Update",
+    "line": "Wrong row",
+    "label": "Its class",
+    "w1": "w₁",
+    "w2": "w₂",
+    "errors": "Rows wrong afterwards",
+}
 
 
 def render() -> None:
-    st.title("The perceptron", anchor=False)
-    dataset = pickers.binary()
-    show.answer(computed(separability, dataset).sentence)
-    widgets.sections(
+    wall.page(
         "perceptron",
-        steps=("Step by step", partial(_steps, dataset)),
-        pocket=("Pocket and averaged", partial(_pocket, dataset)),
-        lines=("Many lines, one margin", partial(_lines, dataset)),
-        dual=("Primal and dual", partial(_dual, dataset)),
-        kernels=("Kernels", partial(_kernels, dataset)),
+        "The perceptron",
+        steps=("Step by step", _steps),
+        pocket=("Pocket and averaged", _pocket),
+        lines=("Many lines, one margin", _lines),
+        dual=("Primal and dual", _dual),
+        kernels=("Kernels", _kernels),
     )
 
 
-def _walk(dataset: Dataset) -> tuple[Study, str, float]:
-    """A handful of points is a worked example, so it starts with a textbook's conventions."""
-    by_hand, protocol = len(dataset) < MIN_ROWS_TO_SPLIT, pickers.protocol()
-    with widgets.row():
-        order = widgets.choice("Visiting order", "order", ORDERS, "first" if by_hand else "cyclic")
-        rate = widgets.number_field("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
-        scale = widgets.switch("Standardise", "standardise", protocol.scale and not by_hand)
-    return computed(make_study, dataset, replace(protocol, scale=scale), hold_out=False), order, rate
+def _is_worked_example(dataset: Dataset) -> bool:
+    """A handful of points starts with a textbook's conventions."""
+    return len(dataset) < MIN_ROWS_TO_SPLIT
 
 
-def _steps(dataset: Dataset) -> None:
-    study, order, rate = _walk(dataset)
-    plane = pickers.plane(study)
-    found = computed(steps, plane, order, rate)
-    ending = "stops with no row wrong after" if found.converged else "is still making mistakes after"
-    show.chart(
-        stepping.stepper(plane, found.table),
-        "Drag the slider or tick Play. The ringed row was wrong, and moved the dashed line to the solid "
-        f"one; {quoted(study.classes[1])} is +1. On this picture it {ending} "
-        f"{counted(found.updates, 'update')}. {plane.description}",
+def _picture(dataset: Dataset) -> Plane:
+    """The same for every section that quotes weights, so that their numbers agree."""
+    protocol = pickers.protocol()
+    scale = widgets.switch("Standardise", "standardise", protocol.scale and not _is_worked_example(dataset))
+    study = computed(make_study, dataset, replace(protocol, scale=scale), hold_out=False)
+    return pickers.plane(study, walk.MAX_ROWS)
+
+
+def _conventions(dataset: Dataset) -> tuple[str, float]:
+    order = widgets.choice(
+        "Visiting order", "order", ORDERS, "first" if _is_worked_example(dataset) else "cyclic"
     )
-    titles = {
-        "step": "Update",
-        "line": "Wrong row",
-        "label": "Its class",
-        "w1": "w₁",
-        "w2": "w₂",
-        "b": "b",
-        "errors": "Rows wrong afterwards",
-    }
-    show.table(found.table[list(titles)].rename(columns=titles), placeholder="")
-    show.note(
-        "Rows go by their line in the file. Each update adds ηyx to w and ηy to b. With Standardise on, x "
-        "is in standard deviations from the mean."
+    return order, widgets.number_field("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
+
+
+def _how_to_read(plane: Plane) -> str:
+    return (
+        "The ringed row was wrong, and moved the dashed line to the solid one. "
+        f"{quoted(plane.study.classes[1])} has y = +1, the formulas take x {units(plane.study)}, and rows "
+        f"go by their line in the file. {plane.description}"
     )
 
 
-def _pocket(dataset: Dataset) -> None:
-    study = pickers.study(dataset)
-    table = computed(variants, study, widgets.slider("Updates", "updates", 20, 1000, 100, step=10))
-    st.markdown(variants_sentence(table))
-    x = number("step", "Updates")
-    sides = dict.fromkeys(["training", study.tested_on])
+def _separability(dataset: Dataset) -> None:
+    st.text(words.separability(computed(perceptron.separability, dataset), dataset.classes))
+
+
+def _steps() -> None:
+    slide = Slide()
+    with slide.settings:
+        dataset = pickers.binary()
+        order, rate = _conventions(dataset)
+        plane = _picture(dataset)
+    primal = computed(walk.walk, plane, order, rate)
+    with slide.controls:
+        update = stepper.choose_update(primal)
+    slide.explain(words.steps(primal, update))
+    slide.draw([planes.update(plane, update, HEIGHT)], _how_to_read(plane))
+    _separability(dataset)
+    show.table(primal.table().rename(columns=UPDATE_TITLES))
+    if len(primal.steps) <= primal.updates:
+        show.note("After the first hundred updates, only some are recorded. The last is always among them.")
+    stepper.play(primal, update)
+
+
+def _dual() -> None:
+    slide = Slide()
+    with slide.settings:
+        dataset = pickers.binary()
+        order, rate = _conventions(dataset)
+        plane = _picture(dataset)
+    primal = computed(walk.walk, plane, order, rate)
+    dual = computed(walk.walk, plane, order, rate, dual=True)
+    with slide.controls:
+        update = stepper.choose_update(dual)
+    slide.explain(words.dual_steps(primal, dual, update))
+    slide.draw(
+        [planes.update(plane, update, HEIGHT - 20)],
+        "A grey disc's area is its row's α, which is η times the mistakes on it so far. "
+        f"{_how_to_read(plane)}",
+    )
+    weights = pd.DataFrame({"Primal": primal.weights[-1], "Dual": dual.weights[-1]}, index=["w₁", "w₂", "b"])
+    with st.grid(2, min_column_width=260):
+        show.table(weights.rename_axis("At the end"), index=True)
+        show.table(dual.final_alpha().set_axis(["Row", "Class", "α at the end"], axis=1))
+    x = number("x", f"Columns d, with {walk.TIMED_ROWS} rows", type="log")
+    y = number("y", "Milliseconds", type="log")
     show.pair(
         [
-            curves.lines(table, x, number(side, f"Error on {side} rows", "%", zero=True), KINDS)
-            for side in sides
+            grids.gram(walk.gram_corner(plane)),
+            curves.lines(computed(walk.timing), x, y, dots=True, height=240),
         ],
-        f"One and the same walk on {study.description}. The plain perceptron uses its latest weights, the "
-        "pocket the best so far, and the averaged one their mean.",
+        "The first chart is the Gram matrix of the first training rows. The second is time, measured here "
+        "on generated data. A visit costs the primal d products and the dual n, so the dual pays once d is "
+        "well past n.",
     )
+    stepper.play(dual, update)
 
 
-def _lines(dataset: Dataset) -> None:
-    plane = pickers.plane(computed(make_study, dataset, pickers.protocol(), hold_out=False))
-    found = computed(many_lines, plane)
-    st.markdown(found.sentence)
-    show.chart(
-        planes.many_lines(plane, found),
-        "Thin lines are perceptrons with different visiting orders. The thick line is the SVM's, the "
-        f"dashed ones its margin, and rings mark support vectors (up to 40). {plane.description}",
-    )
-
-
-def _dual(dataset: Dataset) -> None:
-    found = computed(primal_and_dual, *_walk(dataset))
-    same = (
-        "the very same updates"
-        if found.identical
-        else "updates that part ways where rounding tips a score of 0"
-    )
-    st.markdown(
-        f"On {counted(found.rows, 'training row')}, the two forms make {same}: {found.updates[0]:,} in the "
-        f"primal and {found.updates[1]:,} in the dual. Each α is η times the mistakes on its row."
-    )
-    with st.grid(2, min_column_width=260):
-        show.table(found.weights)
-        show.table(found.alpha.set_axis(["Line", "Class", "α"], axis=1))
-    x, y = number("x", "Columns d, with 100 rows", type="log"), number("y", "Milliseconds", type="log")
-    show.pair(
-        [grids.gram(found.gram), curves.lines(computed(timing), x, y, dots=True, height=240)],
-        "The Gram matrix of the first training rows, and time measured here on generated data. A visit "
-        "costs the primal d products and the dual n, so the dual pays once d is well past n.",
-    )
-
-
-def _kernels(dataset: Dataset) -> None:
-    configs = [ModelConfig("perceptron_dual", {"kernel": kernel, "epochs": 50}) for kernel in KERNELS]
-    for title, plane in (("XOR", computed(generated_plane, "xor", {"rows": 200})), ("Your data", None)):
-        show.heading(title)
-        plane = plane or pickers.plane(pickers.study(dataset))
-        colours = class_palette(plane.study)
-        pictures = [
-            planes.picture(
-                plane, planes.regions(found.regions, colours), title=f"{kernel}: {found.accuracy:.0%} right"
+def _pocket() -> None:
+    slide = Slide()
+    with slide.settings:
+        dataset = pickers.binary()
+    with slide.controls:
+        updates = widgets.slider("Updates", "updates", 20, 1000, 100, step=10)
+    study = pickers.study(dataset)
+    table = computed(perceptron.variants, study, updates)
+    x = number("step", "Updates")
+    errors = table[list(study.sides)].max(axis=1)
+    slide.explain(words.variants(table))
+    slide.draw(
+        [
+            lesson_charts.model_lines(
+                table, x, lesson_charts.error_axis(side, f"Error on {side} rows", errors), HEIGHT - 70
             )
-            for kernel, found in zip(KERNELS, computed(boundaries, plane, configs), strict=True)
-            if not found.failure
-        ]
-        show.charts(
-            pictures,
-            f"The dual perceptron with three kernels, scored on {plane.study.tested_on} rows. "
-            f"{plane.description}",
-            most=3,
+            for side in study.sides
+        ],
+        f"All three follow one and the same walk, on {study.description}.",
+    )
+    _separability(dataset)
+
+
+def _lines() -> None:
+    slide = Slide()
+    with slide.settings:
+        dataset = pickers.binary()
+    with slide.controls:
+        plane = _picture(dataset)
+    lines = computed(perceptron.many_lines, plane)
+    slide.explain(words.many_lines(lines, plane.study))
+    slide.draw(
+        [planes.many_lines(plane, lines, HEIGHT)],
+        "The thin lines are perceptrons with different visiting orders. The thick line is the SVM's, the "
+        f"dashed ones are its margin, and rings mark up to {planes.MAX_RINGS} support vectors. "
+        f"{plane.description}",
+    )
+
+
+def _kernels() -> None:
+    slide = Slide()
+    with slide.settings:
+        plane = pickers.plane(pickers.study(pickers.binary()))
+    with slide.controls:
+        epochs = widgets.slider("Passes over the rows", "kernel passes", 1, 100, 50)
+    xor = computed(generated_plane, "xor", {"rows": 200})
+    on_xor, on_yours = (computed(perceptron.kernels, shown, epochs) for shown in (xor, plane))
+    pictures = [
+        planes.picture(
+            shown,
+            planes.regions(boundary.regions, class_palette(shown.study)),
+            title=f"{title}: {words.KERNEL_NAMES[kernel]}",
+            height=HALF_HEIGHT,
         )
+        for title, shown, kernels in (("XOR", xor, on_xor), ("Yours", plane, on_yours))
+        for kernel, boundary in kernels.boundaries.items()
+    ]
+    slide.explain(words.kernels(on_xor, on_yours, plane.study))
+    slide.draw(pictures, f"The shading is the predicted class. For your data: {plane.description}", columns=3)
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

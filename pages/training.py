@@ -1,27 +1,35 @@
 """Training: watching the iterative models learn."""
 
 import pandas as pd
-import streamlit as st
 
-from clflab.app.charts import curves, planes
-from clflab.app.charts.colours import SIDES, class_palette
+from clflab.app.charts import curves, lesson_charts, planes
+from clflab.app.charts.colours import SIDES, Palette, class_palette, model_colour
 from clflab.app.charts.spec import Spec, guide, number
 from clflab.app.components import show, widgets
 from clflab.app.jobs.waiting import computed
-from clflab.app.lessons import pickers
+from clflab.app.lessons import pickers, wall
+from clflab.app.lessons.wall import HEIGHT, Slide
 from clflab.core.boundaries.plane import boundaries
 from clflab.core.experiment import ModelConfig
-from clflab.core.lessons.flexibility import DEGREES, best_setting, penalty_path, setting_curve
+from clflab.core.lessons import races
+from clflab.core.lessons.flexibility import DEGREES, penalty_path, setting_curve
 from clflab.core.lessons.landscape import landscape, update_sizes
-from clflab.core.lessons.training import ITERATIVE, optimiser_race, progress, rate_race
+from clflab.core.lessons.training import ITERATIVE, progress
+from clflab.core.lessons.wording import training as words
+from clflab.core.text import quoted
+from clflab.core.theory.losses import LOSSES
 
-CONTESTS = {"rates": "Three rates", "length": "Fixed rate or length", "start": "Two starts"}
+ALL = "all"
+CONTESTS = {"rates": "Three rates", "length": "Rate or length", "start": "Two starts"}
+PENALTIES = {"l2": "L2 (shrinks)", "l1": "L1 (selects)"}
+DRAWN_DEGREES = (1, 3, 10)
+TALLEST_LOSS = 30  # times the loss at the start; a diverging curve leaves the chart there
 
 
 def render() -> None:
-    st.title("Watch them learn", anchor=False)
-    widgets.sections(
+    wall.page(
         "training",
+        "Watch them learn",
         curves=("Loss curves", _curves),
         race=("Optimisers", _race),
         rates=("Learning rates", _rates),
@@ -32,79 +40,128 @@ def render() -> None:
 
 
 def _curves() -> None:
-    name, config = pickers.model("Model", "learner", ITERATIVE)
-    study = pickers.study(pickers.binary() if config.info.model.binary_only else None)
-    found = computed(progress, study, config)
-    show.answer(found.sentence(name))
-    table = found.table.rename(columns={"rows": "series"})
+    slide = Slide()
+    names, configs = pickers.models(ITERATIVE)
+    with slide.controls:
+        key = widgets.choice("Model", "learner", {ALL: "All of them"} | names, width=170)
+    if key == ALL:
+        _all_curves(slide, names, configs)
+    else:
+        _one_curve(slide, names[key], configs[key])
+
+
+def _loss_and_error(table: pd.DataFrame, loss: str, colours: Palette, under: list[Spec]) -> list[Spec]:
     steps = curves.steps_axis("step", "Updates of the weights", table["step"].max())
-    best = [] if found.optimum is None else guide("y", found.optimum, "training optimum")
-    show.pair(
-        [
-            curves.lines(table, steps, number("loss", found.loss_name, zero=True), SIDES, under=best),
-            curves.lines(table, steps, number("error", "0/1 error", "%", zero=True), SIDES),
-        ],
-        f"The real path of the sidebar's model, on {study.description}. Training loss includes the penalty. "
-        "Held-out curves that turn up while training curves fall are overfitting.",
+    errors = lesson_charts.error_axis("error", "0/1 error", table["error"])
+    height = HEIGHT - 20 * len(colours)
+    return [
+        curves.lines(table, steps, number("loss", loss, zero=True), colours, under=under, height=height),
+        curves.lines(table, steps, errors, colours, height=height),
+    ]
+
+
+def _all_curves(slide: Slide, names: dict[str, str], configs: dict[str, ModelConfig]) -> None:
+    with slide.settings:
+        study = pickers.study(pickers.binary())
+    with slide.controls:
+        side = widgets.buttons("Rows", "curve rows", {side: side.capitalize() for side in study.sides})
+    by_name = {names[key]: computed(progress, study, config) for key, config in configs.items()}
+    table = pd.concat(path.table.assign(series=name) for name, path in by_name.items())
+    colours = {name: model_colour(key) for key, name in names.items()}
+    slide.explain(words.all_models(by_name, side))
+    slide.draw(
+        _loss_and_error(table[table["side"] == side], "Each model's own loss", colours, []),
+        f"The curves are the models' real paths on {side} rows, from {study.description}. A bar over a "
+        "formula is its mean over the training rows at the end. Losses of different sorts cannot be "
+        "compared; errors can.",
+    )
+
+
+def _one_curve(slide: Slide, name: str, config: ModelConfig) -> None:
+    with slide.settings:
+        study = pickers.study(pickers.binary() if config.info.model.binary_only else None)
+    path = computed(progress, study, config)
+    optimum = [] if path.optimum is None else guide("y", path.optimum, "training optimum")
+    colours = {side: SIDES[side] for side in study.sides}
+    slide.explain(words.one_model(name, path))
+    slide.draw(
+        _loss_and_error(
+            path.table.rename(columns={"side": "series"}), LOSSES[path.loss].name, colours, optimum
+        ),
+        f"The curves are the model's real path, on {study.description}. The training loss includes the "
+        "penalty. A held-out curve that turns up while the training curve falls shows overfitting.",
     )
 
 
 def _race() -> None:
-    with widgets.row():
-        passes = widgets.slider("Passes over the rows", "passes", 5, 100, 30)
-        rate = widgets.number_field("SGD's learning rate η", "rate", 1e-4, 100.0, 0.1, step=0.05)
-    race = computed(optimiser_race, pickers.study(), passes, rate)
-    show.answer(race.sentence)
+    slide = Slide()
+    with slide.controls:
+        passes = widgets.slider("Passes over the rows", "passes", 5, 100, 30, width=170)
+        rate = widgets.number_field("SGD's rate η", "rate", 1e-4, 100.0, 0.1, step=0.05, width=160)
+    race = computed(races.optimiser_race, pickers.study(), passes, rate)
+    table = pd.concat(lap.curve.assign(series=lap.runner.name) for lap in race.laps)
+    table["milliseconds"] = 1000 * table["seconds"]
     gap = number("gap", "Loss above the optimum", ".0e", type="log")
-    table = race.table.assign(milliseconds=1000 * race.table["seconds"])
-    show.pair(
+    slide.explain(words.optimisers(race, rate))
+    slide.draw(
         [
-            curves.lines(table, number("passes", "Passes over the rows"), gap),
-            curves.lines(table, number("milliseconds", "Milliseconds", type="log"), gap),
+            curves.lines(table, number("passes", "Passes over the rows"), gap, height=HEIGHT - 100),
+            curves.lines(table, number("milliseconds", "Milliseconds", type="log"), gap, height=HEIGHT - 100),
         ],
-        f"Four optimisers on one logistic objective, on {race.rows:,} training rows. Lower is better; each "
-        "step of Newton's method counts as a pass but costs more time.",
+        f"Four optimisers minimise one logistic objective on {race.rows:,} training rows. Lower is better. "
+        "Each step of Newton's method counts as one pass, but costs more time.",
     )
 
 
 def _rates() -> None:
-    with widgets.row():
+    slide = Slide()
+    multiple = 1
+    with slide.controls:
         contest = widgets.buttons("Compare", "contest", CONTESTS)
-        multiple = (
-            widgets.slider("Times too small or large", "multiple", 2, 300, 100) if contest == "rates" else 1
-        )
-    race = computed(rate_race, pickers.study(), contest, multiple, 40)
-    show.answer(race.sentence)
-    x, y = (
-        number("passes", "Steps of gradient descent"),
-        number("loss", "Cross-entropy (log scale)", type="log", nice=False, padding=15),
+        if contest == "rates":
+            multiple = widgets.slider(
+                "Times below and above the safe rate", "multiple", 2, 300, 100, width="stretch"
+            )
+    race = computed(races.rate_race, pickers.study(), contest, multiple)
+    table = pd.concat(lap.curve.assign(series=words.label(lap)) for lap in race.laps)
+    top = min(table["loss"].max(), TALLEST_LOSS * table["loss"].iloc[0])
+    y = number(
+        "loss", "Cross-entropy (log scale)", type="log", domain=[0.8 * race.optimum, 1.1 * top], nice=False
     )
-    show.chart(
-        curves.lines(race.table, x, y, under=guide("y", race.optimum, "optimum"), height=340),
-        f"Logistic regression on {race.rows:,} training rows. The right rate is 1/L, the inverse of the "
-        "loss's largest curvature, at which a step can never go uphill.",
+    optimum = guide("y", race.optimum, "optimum")
+    slide.explain(words.rates(race, contest))
+    slide.draw(
+        [
+            curves.lines(
+                table, number("passes", "Steps of gradient descent"), y, under=optimum, height=HEIGHT - 30
+            )
+        ],
+        f"The curves are logistic regression's loss on {race.rows:,} training rows, and each is named by "
+        "what it does. The safe rate is cautious, so a larger one is often faster before it becomes too "
+        "large.",
     )
 
 
 def _landscape() -> None:
-    plane = pickers.plane(pickers.study(pickers.binary()))
-    found = computed(landscape, plane, 30)
-    show.answer(
-        "Cross-entropy is one bowl, so every optimiser heads for the same point. Squared loss through the "
-        "sigmoid has flats where descent stalls."
+    slide = Slide()
+    with slide.settings:
+        plane = pickers.plane(pickers.study(pickers.binary()))
+    with slide.controls:
+        passes = widgets.slider("Passes over the rows", "passes", 5, 100, 30)
+    shape = computed(landscape, plane, passes)
+    surfaces = (shape.entropy, shape.squared)
+    slide.explain(words.landscape(shape))
+    slide.draw(
+        [lesson_charts.contours(shape, surface, HEIGHT - 110) for surface in surfaces],
+        "The lines are contours of the training loss for a model of one coordinate, "
+        f"{quoted(plane.titles[0])}, rescaled to a mean of 1 and a spread of 1. The optimisers' paths start "
+        "at (0, 0).",
     )
-    show.pair(
-        [
-            planes.contours(found, loss, with_paths=not position)
-            for position, loss in enumerate(found.contours)
-        ],
-        f"Contours of training loss for a model of one coordinate, {plane.titles[0]}, rescaled to mean 1 "
-        "and spread 1. Paths start at (0, 0).",
-    )
+    slices = pd.concat(surface.slice.assign(series=surface.name) for surface in surfaces)
     show.pair(
         [
             curves.lines(
-                found.slices,
+                slices,
                 number("x", "Distance along the line through the optimum"),
                 number("y", "Training loss", domain=[0, 2]),
                 title="A slice through both",
@@ -116,47 +173,49 @@ def _landscape() -> None:
                 title="Soft and hard updates",
             ),
         ],
-        "The squared loss levels off on both sides, so it is not convex. SGD adds σ(−ys) of a row where "
-        "the perceptron adds all or nothing.",
+        "The squared loss levels off on both sides, so it is not convex. SGD adds σ(−ys) of a row, where the "
+        "perceptron adds all of it or nothing.",
     )
 
 
-def _errors(table: pd.DataFrame, x: Spec) -> Spec:
-    return curves.lines(table, x, number("y", "0/1 error", "%", zero=True), SIDES, dots=True)
-
-
 def _penalty() -> None:
-    penalty = widgets.buttons("Penalty", "penalty", {"l2": "L2 (shrinks)", "l1": "L1 (selects)"})
+    slide = Slide()
+    with slide.controls:
+        penalty = widgets.buttons("Penalty", "penalty", PENALTIES)
     study = pickers.study()
-    weights, errors, rows = computed(penalty_path, study, penalty)
-    show.answer(best_setting(errors, f"an {penalty.upper()} penalty of"))
-    x = number("x", f"{penalty.upper()} penalty", type="log")
-    show.pair(
-        [curves.lines(weights, x, number("y", "Weight")), _errors(errors, x)],
-        f"Logistic regression on {rows:,} training rows: the largest weights for {study.classes[-1]}, and "
-        "the error, as the penalty grows.",
+    path = computed(penalty_path, study, penalty)
+    x = number("x", f"{penalty.upper()} penalty λ", "~g", type="log", nice=False)
+    slide.explain(words.penalty(path, penalty))
+    slide.draw(
+        [
+            curves.lines(path.weights, x, number("y", "Weight"), height=HEIGHT - 130),
+            lesson_charts.error_lines(path.curve, x, HEIGHT - 20),
+        ],
+        f"Logistic regression is fitted on {path.rows:,} training rows at each penalty. The first chart "
+        f"follows its largest weights for {quoted(study.classes[-1])}.",
     )
 
 
 def _degree() -> None:
-    plane = pickers.plane(pickers.study(pickers.binary()))
-    l2 = widgets.number_field("L2 penalty", "degree l2", 1e-6, 1e4, 0.0001, step=0.1)
-    errors = computed(setting_curve, plane.study, ModelConfig("logistic", {"l2": l2}), "degree", DEGREES)
-    show.answer(best_setting(errors, "degree"))
-    show.chart(
-        _errors(errors, number("x", "Polynomial degree")),
-        "Too low a degree misses the shape. Too high a degree fits noise, so the two errors part; a larger "
-        "penalty tames that.",
+    slide = Slide()
+    with slide.settings:
+        plane = pickers.plane(pickers.study(pickers.binary()))
+    with slide.controls:
+        l2 = widgets.number_field("L2 penalty", "degree l2", 1e-6, 1e4, 0.0001, step=0.1)
+    curve = computed(setting_curve, plane.study, ModelConfig("logistic", {"l2": l2}), "degree", DEGREES)
+    slide.explain(words.degree(curve, l2))
+    slide.draw(
+        [lesson_charts.error_lines(curve, number("x", "Polynomial degree"), HEIGHT)],
+        "Too low a degree misses the shape. Too high a degree fits noise, so that the two errors part, and a "
+        "larger penalty tames that.",
     )
-    shown, colours = (1, 3, 10), class_palette(plane.study)
-    found = computed(
-        boundaries, plane, [ModelConfig("logistic", {"l2": l2, "degree": degree}) for degree in shown]
-    )
-    show.key(colours)
+    colours = class_palette(plane.study)
+    configs = [ModelConfig("logistic", {"l2": l2, "degree": degree}) for degree in DRAWN_DEGREES]
     pictures = [
-        planes.picture(plane, planes.regions(b.regions, colours), title=f"Degree {d}")
-        for d, b in zip(shown, found, strict=True)
+        planes.picture(plane, planes.regions(boundary.regions, colours), title=f"Degree {degree}")
+        for degree, boundary in zip(DRAWN_DEGREES, computed(boundaries, plane, configs), strict=True)
     ]
+    show.key(colours)
     show.charts(pictures, plane.description, most=3)
 
 

@@ -1,5 +1,7 @@
 """Datasets, studies and planes for the tests of the lessons."""
 
+import re
+
 import pandas as pd
 
 from clflab.core.boundaries.plane import make_plane
@@ -23,3 +25,9 @@ def study_of(source, hold_out=True, **protocol):
 
 def plane_of(source, hold_out=True, **protocol):
     return make_plane(study_of(source, hold_out, **protocol), None)
+
+
+def numbers_in(sentence):
+    """The figures of a sentence in order, with percentages as shares."""
+    figures = re.findall(r"(\d[\d,]*(?:\.\d+)?)(%?)", sentence)
+    return [float(digits.replace(",", "")) / (100 if sign else 1) for digits, sign in figures]

@@ -5,15 +5,21 @@ import pandas as pd
 
 from clflab.core.boundaries.plane import Plane
 from clflab.core.boundaries.study import Study
-from clflab.core.lessons.landscape import Landscape
 from clflab.core.lessons.multiclass import CONTESTED, UNCLAIMED
 from clflab.core.lessons.perceptron import ManyLines
+from clflab.core.lessons.walk import Update
+from clflab.core.models.rules import Linear
 
-from .colours import GREY, KINDS, Palette, class_palette, palette
+from .colours import GREY, RED, TEAL, Palette, class_palette, model_colour
 from .grids import PICK
-from .spec import Spec, chart, colour, layer, number, same, tips
+from .spec import Spec, chart, colour, layer, number, number_tips, same, text_tips
 
 PICK_CELLS = 36
+FEW_POINTS = 30
+TALL = 300  # pixels, from which dots are drawn larger
+TINT = 0.22
+DOUBT_TINT = 0.6
+MAX_RINGS = 40
 SHAPES = ["circle", "triangle-up", "square", "diamond", "cross", "triangle-down"]
 GLYPHS = "●▲■◆✚▼"
 ENDS = {"x": same("x"), "y": same("y"), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
@@ -27,33 +33,39 @@ def _classes(colours: Palette, legend: bool) -> Spec:
     return {"color": shade, "shape": shade | {"scale": {"domain": list(colours), "range": shapes}}}
 
 
+def _dot_size(points: int, height: int) -> int:
+    if height < TALL:
+        return 90 if points < FEW_POINTS else 22
+    return 200 if points < FEW_POINTS else 50
+
+
 def picture(
-    plane: Plane, *layers: Spec, over: tuple[Spec, ...] = (), title: str | list[str] = "", height: int = 180,
+    plane: Plane,
+    *layers: Spec,
+    over: tuple[Spec, ...] = (),
+    title: str | list[str] = "",
+    height: int = 180,
     legend: bool = False,
-) -> Spec:  # fmt: skip
+) -> Spec:
     """The plane's training rows, over `layers`."""
     corners = plane.shown(plane.window).T.tolist()
     x, y = (
-        number(f, name, domain=ends, nice=False)
-        for f, name, ends in zip("xy", plane.titles, corners, strict=True)
+        number(field, name, domain=ends, nice=False)
+        for field, name, ends in zip("xy", plane.titles, corners, strict=True)
     )
     for axis in (x, y):
-        axis["axis"] |= {"grid": False, "tickCount": 4, "titleLimit": height}
-    size = 90 if len(plane.points) < 30 else 22 if height < 300 else 40
+        axis["axis"] |= {"grid": False, "tickCount": 4, "titleLimit": max(height, 180)}
     dots = layer(
-        plane.points, "point", {"filled": True, "size": size, "opacity": 0.9, "clip": True}, x=x, y=y,
-        tooltip=tips(label="Class", line="Line"),
+        plane.points,
+        "point",
+        {"filled": True, "size": _dot_size(len(plane.points), height), "opacity": 0.9, "clip": True},
+        x=x,
+        y=y,
+        tooltip=text_tips(label="Class", line="Line"),
         **_classes(class_palette(plane.study), legend),
-    )  # fmt: skip
-    return chart(
-        *layers,
-        dots,
-        *over,
-        title=title,
-        height=height,
-        usermeta=CANVAS,
-        resolve={"legend": {"fill": "independent"}},
     )
+    resolve = {"legend": {"fill": "independent"}}
+    return chart(*layers, dots, *over, title=title, height=height, usermeta=CANVAS, resolve=resolve)
 
 
 def with_doubts(study: Study) -> Palette:
@@ -63,11 +75,11 @@ def with_doubts(study: Study) -> Palette:
 def regions(table: pd.DataFrame, colours: Palette) -> Spec:
     fill = colour("label", colours, legend=False)
     tint = layer(
-        table, "rect", {"opacity": 0.22, "clip": True}, **ENDS, fill=fill, tooltip={"field": "label"}
+        table, "rect", {"opacity": TINT, "clip": True}, **ENDS, fill=fill, tooltip={"field": "label"}
     )
     if UNCLAIMED in colours:
         test = f"datum.label == '{UNCLAIMED}' || datum.label == '{CONTESTED}'"
-        tint["encoding"]["opacity"] = {"condition": {"test": test, "value": 0.6}, "value": 0.22}
+        tint["encoding"]["opacity"] = {"condition": {"test": test, "value": DOUBT_TINT}, "value": TINT}
     return tint
 
 
@@ -85,17 +97,25 @@ def chances(table: pd.DataFrame, shade: str) -> Spec:
         {"fill": shade, "clip": True},
         **ENDS,
         opacity=depth,
-        tooltip=tips(label="Probability, about#"),
+        tooltip=number_tips(label="Probability, about"),
     )
 
 
 def outlines(table: pd.DataFrame, colours: Palette) -> Spec:
     stroke = colour("label", colours, legend=False)
-    return layer(table, "line", {"clip": True}, x=same("x"), y=same("y"), order=same("order"), stroke=stroke)
+    return layer(
+        table,
+        "line",
+        {"clip": True, "strokeWidth": 2},
+        x=same("x"),
+        y=same("y"),
+        order=same("order"),
+        stroke=stroke,
+    )
 
 
 def ring(table: pd.DataFrame | list[Spec], meaning: str) -> Spec:
-    style = {"size": 200, "stroke": "#CC3311", "strokeWidth": 2, "clip": True, "tooltip": meaning}
+    style = {"size": 520, "stroke": RED, "strokeWidth": 2, "clip": True, "tooltip": meaning}
     return layer(table, "point", style, x=same("x"), y=same("y"))
 
 
@@ -108,76 +128,57 @@ def click_targets(plane: Plane) -> Spec:
         {"x": x, "y": y, "x2": x + size[0], "y2": y + size[1], "px": x + size[0] / 2, "py": y + size[1] / 2}
     )
     targets = layer(
-        cells, "rect", {"opacity": 0.001, "cursor": "crosshair"}, **ENDS, tooltip=tips(px="Across#", py="Up#")
+        cells,
+        "rect",
+        {"opacity": 0.001, "cursor": "crosshair"},
+        **ENDS,
+        tooltip=number_tips(px="Across", py="Up"),
     )
     return targets | {
         "params": [{"name": PICK, "select": {"type": "point", "fields": ["px", "py"], "toggle": False}}]
     }
 
 
-def many_lines(plane: Plane, found: ManyLines) -> Spec:
-    svm = {"color": KINDS["Linear SVM"], "clip": True, "tooltip": "The SVM"}
-    boundary, margins = found.widest[:1], found.widest[1:]
+def many_lines(plane: Plane, lines: ManyLines, height: int) -> Spec:
+    svm = {"color": model_colour("svm"), "clip": True, "tooltip": "The SVM"}
     return picture(
         plane,
-        layer(found.lines, "rule", {"color": KINDS["Perceptron"], "opacity": 0.6, "clip": True}, **ENDS),
-        layer(boundary, "rule", svm | {"strokeWidth": 3}, **ENDS),
-        layer(margins, "rule", svm | {"strokeDash": [5, 4]}, **ENDS),
-        over=(ring(found.support[:40], "A support vector"),), height=360, legend=True,
-    )  # fmt: skip
-
-
-def scatter(table: pd.DataFrame, x: Spec, y: Spec, colours: Palette) -> Spec:
-    style, hover = {"filled": True, "size": 28, "opacity": 0.7}, tips(label="Class", x="Across#", y="Up#")
-    return chart(
-        layer(table, "point", style, x=x, y=y, tooltip=hover, **_classes(colours, True)), usermeta=CANVAS
-    )
-
-
-def against_each_other(table: pd.DataFrame, x_title: str, y_title: str) -> Spec:
-    ends = [
-        {"x": end, "y": end}
-        for end in (table[["x", "y"]].to_numpy().min(initial=0), table[["x", "y"]].to_numpy().max(initial=0))
-    ]
-    x, y = number("x", x_title, padding=10), number("y", y_title, padding=10)
-    return chart(
-        layer(ends, "line", {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}, x=x, y=y),
         layer(
-            table,
-            "circle",
-            {"size": 70, "color": KINDS["Logistic regression"]},
-            x=x,
-            y=y,
-            tooltip=tips(name="Column", x="Across#", y="Up#"),
+            lines.lines, "rule", {"color": model_colour("perceptron"), "opacity": 0.6, "clip": True}, **ENDS
         ),
+        layer(lines.widest[:1], "rule", svm | {"strokeWidth": 3}, **ENDS),
+        layer(lines.widest[1:], "rule", svm | {"strokeDash": [5, 4]}, **ENDS),
+        over=(ring(lines.support[:MAX_RINGS], "A support vector"),),
+        height=height,
+        legend=True,
     )
 
 
-def contours(found: Landscape, loss: str, with_paths: bool) -> Spec:
-    across, up = found.window.T.tolist()
-    x, y = (
-        number("x", "Weight w", domain=across, nice=False),
-        number("y", "Intercept b", domain=up, nice=False),
-    )
-    rings = found.contours[loss].reset_index(names="order")
-    style = {"color": GREY, "strokeWidth": 1, "clip": True}
+def update(plane: Plane, step: Update, height: int) -> Spec:
+    """The line before and after one correction. In the dual form, a disc on each row shows its α."""
+    before, after = (plane.segments(weights[None]) for weights in (step.before, step.after))
     layers = [
-        layer(
-            rings,
-            "line",
-            style,
-            x=x,
-            y=y,
-            detail={"field": "piece"},
-            order=same("order"),
-            tooltip=tips(level="Loss#"),
-        )
+        regions(plane.decisions(Linear(step.after[None])), class_palette(plane.study)),
+        layer(before, "rule", {"color": GREY, "strokeWidth": 2, "strokeDash": [5, 4], "clip": True}, **ENDS),
+        layer(after, "rule", {"color": TEAL, "strokeWidth": 4, "clip": True}, **ENDS),
     ]
-    if with_paths:
-        shade = colour("series", palette(found.paths["series"]))
-        walked = {"clip": True, "strokeWidth": 1.5, "point": {"size": 14, "clip": True}}
-        hover = tips(series="Optimiser", step="Step", x="w#", y="b#")
-        layers.append(
-            layer(found.paths, "line", walked, x=x, y=y, color=shade, order=same("step"), tooltip=hover)
-        )
-    return chart(*layers, title=loss, height=300, usermeta=CANVAS)
+    if step.alpha is not None:
+        used = step.alpha > 0
+        discs = pd.DataFrame(plane.shown(plane.study.train.X.dense[used]), columns=["x", "y"])
+        area = same("alpha") | {
+            "scale": {"domain": [0, step.alpha.max()], "range": [0, 2500]},
+            "legend": None,
+        }
+        place = {"x": same("x"), "y": same("y"), "size": area, "tooltip": number_tips(alpha="α")}
+        style = {"color": GREY, "opacity": 0.3, "clip": True}
+        layers.append(layer(discs.assign(alpha=step.alpha[used]), "circle", style, **place))
+    x, y = plane.shown(step.x)
+    wrong = ring([{"x": x, "y": y}], "The row that was wrong")
+    return picture(plane, *layers, over=(wrong,), height=height, legend=True)
+
+
+def scatter(table: pd.DataFrame, x: Spec, y: Spec, colours: Palette, height: int) -> Spec:
+    style = {"filled": True, "size": 36, "opacity": 0.7}
+    hover = text_tips(label="Class") + number_tips(x="Across", y="Up")
+    dots = layer(table, "point", style, x=x, y=y, tooltip=hover, **_classes(colours, True))
+    return chart(dots, height=height, usermeta=CANVAS)

@@ -1,40 +1,52 @@
-"""Prepared lessons. Each opens at `/<page>?lesson=<name>`."""
+"""Prepared lessons, in the order of a course. Each opens at `/<page>?lesson=<name>`."""
 
 from dataclasses import dataclass
 
 from clflab.core.experiment import Data, Experiment, Generated, Sample
 
-from ..sharing.links import Link, View
+from ..sharing.links import Link
 
 
 @dataclass(frozen=True)
 class Lesson:
-    title: str
+    title: str  # short enough for the sidebar
     page: str
+    section: str  # empty if the page has none
     source: Generated | Sample
-    view: View
 
     @property
     def link(self) -> Link:
-        return Link(Experiment(Data(self.source)), self.view)
+        return Link(Experiment(Data(self.source)), {self.page: self.section} if self.section else {})
 
 
 LESSONS = {
-    "updates": Lesson("The perceptron, update by update", "perceptron", Sample("three_points"), {}),
-    "pocket": Lesson(
-        "Why the perceptron cycles and the pocket helps",
-        "perceptron",
-        Generated("flipped"),
-        {"perceptron": "pocket"},
-    ),
+    "playground": Lesson("Draw points, see boundaries", "playground", "", Generated("moons", {"rows": 40})),
+    "updates": Lesson("The perceptron's updates", "perceptron", "steps", Sample("three_points")),
+    "pocket": Lesson("Why the pocket helps", "perceptron", "pocket", Generated("flipped")),
+    "rate": Lesson("Too large a learning rate", "training", "rates", Generated("correlated")),
     "surrogate": Lesson(
-        "Why cross-entropy bounds the 0/1 error", "bounds", Generated("gaussians", {"rows": 2000}), {}
+        "Losses that bound the error", "bounds", "losses", Generated("gaussians", {"rows": 2000})
     ),
-    "rate": Lesson(
-        "What too large a learning rate does", "training", Generated("correlated"), {"training": "rates"}
-    ),
+    "qda": Lesson("When QDA beats LDA", "discriminants", "sides", Generated("unequal", {"rows": 600})),
     "ambiguous": Lesson(
-        "Where one-vs-all is ambiguous", "multiclass", Generated("blobs", {"classes": 3}), {}
+        "Where one-vs-all is unsure", "multiclass", "regions", Generated("blobs", {"classes": 3})
     ),
-    "qda": Lesson("When QDA beats LDA", "discriminants", Generated("unequal", {"rows": 600}), {}),
+    "overfitting": Lesson(
+        "Overfitting", "pitfalls", "overfitting", Generated("moons", {"rows": 600, "noise": 2.2})
+    ),
+    "rare": Lesson("When accuracy misleads", "pitfalls", "rare", Generated("gaussians")),
+    "leaks": Lesson("How a good score is faked", "pitfalls", "leaks", Generated("gaussians")),
+    "splits": Lesson("One split is not enough", "pitfalls", "splits", Sample("breast_cancer")),
 }
+
+
+def neighbours(page: str, section: str) -> tuple[str | None, str | None]:
+    """The lessons before and after this view. A view that is no lesson leads to its page's first."""
+    names = list(LESSONS)
+    on_page = [name for name in names if LESSONS[name].page == page]
+    shown = next((name for name in on_page if LESSONS[name].section == section), None)
+    if shown is None:
+        return None, on_page[0]
+    padded = [None, *names, None]
+    place = padded.index(shown)
+    return padded[place - 1], padded[place + 1]

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 
-from clflab.core.boundaries.plane import Plane, make_plane
+from clflab.core.boundaries.plane import DRAWN_POINTS, MAX_ROWS, Plane, make_plane
 from clflab.core.boundaries.study import REST, Study, make_study, two_classes
 from clflab.core.data.dataset import Dataset
-from clflab.core.evaluation.comparison import model_names
-from clflab.core.experiment import EvaluationProtocol, ModelConfig
+from clflab.core.experiment import EvaluationProtocol, ModelConfig, Points
+from clflab.core.models.registry import BASELINE_ID, MODELS
+from clflab.core.wording.settings import model_names
 
 from .. import state
 from ..components.widgets import choice, row
 from ..jobs.waiting import computed
 
-MAX_AXES = 200
+CLASSIFIERS = tuple(model_id for model_id in MODELS if model_id != BASELINE_ID)
 
 
 def protocol() -> EvaluationProtocol:
@@ -21,48 +22,60 @@ def protocol() -> EvaluationProtocol:
     return EvaluationProtocol(chosen.split, chosen.seed, scale=chosen.scale)
 
 
-def study(dataset: Dataset | None = None) -> Study:
-    return computed(make_study, dataset or state.dataset(), protocol())
+def _hand_made() -> bool:
+    """Such points are all trained on and all drawn, so that adding one moves no other."""
+    return isinstance(state.session().experiment.data.source, Points)
+
+
+def study(dataset: Dataset | None = None, hold_out: bool = True) -> Study:
+    return computed(make_study, dataset or state.dataset(), protocol(), hold_out and not _hand_made())
+
+
+def positive() -> int:
+    return state.dataset().class_number(state.session().experiment.protocol.positive)
 
 
 def binary() -> Dataset:
     """The data as two classes, the positive one last."""
-    dataset, chosen = state.dataset(), state.session().experiment.protocol.positive
+    dataset = state.dataset()
     classes = dataset.classes
-    # Labels that are the textbooks' own ±1 keep their signs.
-    positive = (
-        1 if chosen is None and classes in (["-1", "1"], ["-1", "+1"]) else dataset.class_number(chosen)
-    )
     if len(classes) == 2:
-        return computed(two_classes, dataset, positive, None)
+        return computed(two_classes, dataset, positive(), None)
     with row():
-        first = choice("One class", "class", {label: label for label in classes}, classes[positive])
-        second = choice(
-            "Against", "against", {"": REST} | {label: label for label in classes if label != first}
-        )
+        first = choice("One class", "class", {label: label for label in classes}, classes[positive()])
+        others = {"": REST} | {label: label for label in classes if label != first}
+        second = choice("Against", "against", others)
     return computed(two_classes, dataset, classes.index(first), classes.index(second) if second else None)
 
 
-def model(label: str, name: str, kinds: Iterable[str], default: str = "logistic") -> tuple[str, ModelConfig]:
-    """One of these kinds, with the sidebar's settings if it is in the line-up."""
-    experiment, kinds = state.session().experiment, list(kinds)
-    configs = {kind: ModelConfig(kind) for kind in kinds} | {
-        key: e for key, e in experiment.configs.items() if e.id in kinds
-    }
-    names = {key: config.info.name for key, config in configs.items()} | model_names(experiment)
-    key = choice(label, name, {key: names[key] for key in configs}, default)
+def config_of(model_id: str) -> ModelConfig:
+    """With the sidebar's settings, if it is in the line-up."""
+    return state.session().experiment.configs.get(model_id, ModelConfig(model_id))
+
+
+def models(model_ids: Iterable[str]) -> tuple[dict[str, str], dict[str, ModelConfig]]:
+    """Names and settings by key: these models, and the line-up's further copies of them."""
+    experiment = state.session().experiment
+    configs = {model_id: ModelConfig(model_id) for model_id in model_ids}
+    configs |= {key: config for key, config in experiment.configs.items() if config.id in configs}
+    in_line_up = model_names(experiment)
+    return {key: in_line_up.get(key, config.info.name) for key, config in configs.items()}, configs
+
+
+def model(
+    label: str, name: str, model_ids: Iterable[str], default: str = "logistic"
+) -> tuple[str, ModelConfig]:
+    names, configs = models(model_ids)
+    key = choice(label, name, names, default, width=200)
     return names[key], configs[key]
 
 
-def plane(whole: Study) -> Plane:
-    numbers, axes = list(whole.numbers)[:MAX_AXES], None
+def plane(whole: Study, max_rows: int = MAX_ROWS) -> Plane:
+    numbers = list(whole.numbers)
+    axes = None
     if len(whole.columns) > 2 and len(numbers) >= 2:
         with row():
-            across = choice(
-                "Picture axes",
-                "across",
-                {"": "(a projection of all columns)"} | {name: name for name in numbers},
-            )
-            if across:
+            offered = {"": "(a projection of all columns)"} | {name: name for name in numbers}
+            if across := choice("Picture axes", "across", offered):
                 axes = across, choice("And", "up", {name: name for name in numbers if name != across})
-    return computed(make_plane, whole, axes)
+    return computed(make_plane, whole, axes, None if _hand_made() else DRAWN_POINTS, max_rows)

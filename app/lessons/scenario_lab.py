@@ -1,42 +1,39 @@
 """A generated scenario, drawn many times, against the Bayes error."""
 
-import streamlit as st
-
 from clflab.core.experiment import Generated
 from clflab.core.lessons.scenarios import SCENARIOS, Scenario, bayes_picture, simulate
+from clflab.core.lessons.wording import discriminants as words
 
 from .. import state
-from ..charts import planes, scores
-from ..charts.colours import KINDS, palette
-from ..components import show
-from ..components.widgets import choice, row, slider
+from ..charts import lesson_charts, planes
+from ..charts.colours import palette
+from ..components.widgets import choice, slider
 from ..jobs.waiting import computed
+from .wall import HEIGHT, Slide
 
-OWN = "The sidebar's generator"
+YOUR_GENERATOR = "The sidebar's generator"  # links store this
 
 
 def render() -> None:
-    experiment, scenarios = state.session().experiment, dict(SCENARIOS)
+    slide = Slide()
+    experiment = state.session().experiment
+    scenarios = dict(SCENARIOS)
     if isinstance(source := experiment.data.source, Generated):
-        scenarios[OWN] = Scenario("", source.name, source.params)
-    with row():
+        scenarios[YOUR_GENERATOR] = Scenario("", source.name, source.params)
+    with slide.controls:
         scenario = scenarios[choice("Scenario", "scenario", {name: name for name in scenarios})]
         repetitions = slider("Draws", "draws", 20, 300, 100, step=20)
-    found = computed(simulate, scenario, repetitions, experiment.protocol.seed)
-    st.markdown(f"{scenario.claim} {found.sentence}")
+    simulation = computed(simulate, scenario, repetitions, experiment.protocol.seed)
     plane, best = computed(bayes_picture, scenario)
-    show.charts(
+    shading = planes.regions(best, palette([*plane.study.classes, *best["label"]]))
+    slide.explain(words.scenario(scenario.claim, simulation))
+    slide.draw(
         [
-            scores.boxes(found.boxes(), found.bayes, KINDS),
+            lesson_charts.boxes(simulation.boxes(), simulation.bayes, HEIGHT - 40),
             planes.picture(
-                plane,
-                planes.regions(best, palette([*plane.study.classes, *best["label"]])),
-                title="One draw, and the Bayes boundary",
-                legend=True,
+                plane, shading, title="One draw, and the best rule", height=HEIGHT - 70, legend=True
             ),
         ],
-        "Each box holds the middle half of the draws, and its whiskers 90%. The shading is the best "
-        "possible rule, from the true densities.",
-        narrowest=300,
-        most=2,
+        "Each box holds the middle half of the draws' errors on fresh rows, and its whiskers hold 90%. The "
+        "shading is the best possible rule, worked out from the true densities.",
     )

@@ -1,9 +1,11 @@
 """A window on the plane, cut into cells so that a decision can be shaded."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from contourpy import contour_generator
 
 from ..arrays import Floats, Ints
 
@@ -43,6 +45,16 @@ class Grid:
         y = low[1] + row * height
         corners = {"x": x, "x2": x + columns * width, "y": y, "y2": y + rows * height}
         return pd.DataFrame(corners | {"label": np.take(labels, choice)})
+
+    def contours(self, heights: Floats, levels: Iterable[float]) -> pd.DataFrame:
+        """Lines along which the cells' heights cross each level: x, y, level, and a piece for each line."""
+        x, y = self.centres.T.reshape(2, CELLS, CELLS)
+        tracer = contour_generator(x, y, heights.reshape(CELLS, CELLS), line_type="Separate")
+        lines = [(level, np.asarray(line)) for level in levels for line in tracer.lines(float(level))]
+        rows = [
+            (*point, level, piece) for piece, (level, line) in enumerate(lines) for point in line.tolist()
+        ]
+        return pd.DataFrame(rows, columns=["x", "y", "level", "piece"])
 
 
 def window_around(points: Floats) -> Floats:

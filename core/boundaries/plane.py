@@ -10,11 +10,11 @@ from ..caching import cached_property
 from ..data.dataset import build_dataset
 from ..data.sources import source_table
 from ..errors import InputError
-from ..evaluation.fitting import stratified_sample
 from ..execution import run_all
 from ..experiment import Data, EvaluationProtocol, Generated, ModelConfig, Reading, fingerprint
 from ..matrix import Matrix
-from ..models.rules import Rule, decide
+from ..models.rules import Rule
+from ..models.sampling import stratified_sample
 from ..models.training import TrainingSet
 from ..text import quoted
 from .grid import Grid, window_around, without_outliers
@@ -34,7 +34,7 @@ class Plane:
     centre: Floats
     unit: Floats
     fitted_on: str
-    drawn: int
+    drawn: int | None  # None: every row, however far out it lies
 
     @property
     def key(self) -> str:
@@ -44,7 +44,7 @@ class Plane:
     @property
     def description(self) -> str:
         rows = len(self.study.train)
-        dots = f"{self.drawn} of the" if rows > self.drawn else "the"
+        dots = f"{self.drawn} of the" if rows > len(self.points) else "the"
         return f"{self.fitted_on} The dots are {dots} {rows:,} training rows used."
 
     def shown(self, points: Floats) -> Floats:
@@ -54,7 +54,7 @@ class Plane:
     def window(self) -> Floats:
         """The low and high corners, in model units. Far outliers are left outside, unless all are drawn."""
         points = self.study.train.X.dense
-        return window_around(points if self.drawn == len(points) else without_outliers(points))
+        return window_around(points if self.drawn is None else without_outliers(points))
 
     @cached_property
     def grid(self) -> Matrix:
@@ -63,7 +63,7 @@ class Plane:
     @cached_property
     def points(self) -> pd.DataFrame:
         study = self.study
-        rows = stratified_sample(study.train.y, self.drawn, 0)
+        rows = stratified_sample(study.train.y, self.drawn or len(study.train), 0)
         x, y = self.shown(study.train.X.dense[rows]).T
         labels = np.take(study.classes, study.train.y[rows])
         return pd.DataFrame({"x": x, "y": y, "label": labels, "line": study.lines[rows]})
@@ -73,7 +73,7 @@ class Plane:
         return Grid(self.shown(self.window)).regions(chosen, labels)
 
     def decisions(self, rule: Rule) -> pd.DataFrame:
-        return self.regions(decide(rule.scores(self.grid)), self.study.classes)
+        return self.regions(rule.decide(rule.scores(self.grid)), self.study.classes)
 
     def segments(self, weights: Floats) -> pd.DataFrame:
         """For each row (w₁, w₂, b), the line w·x + b = 0, long enough to cross the window."""
@@ -92,33 +92,32 @@ class Plane:
 
 
 def make_plane(
-    study: Study, axes: tuple[str, str] | None, drawn: int = DRAWN_POINTS, max_rows: int = MAX_ROWS
+    study: Study, axes: tuple[str, str] | None, drawn: int | None = DRAWN_POINTS, max_rows: int = MAX_ROWS
 ) -> Plane:
     """Two numeric columns or, with None, the first two principal components of the training rows."""
     names = study.columns
     if len(names) == 1:
         raise InputError("A boundary picture needs two columns, and this data has one.")
-    if len(names) == 2 and axes is None:
-        axes = (names[0], names[1])
     centre = np.zeros(2)
     unit = np.ones(2)
-    if axes is None:
+    if axes is None and len(names) > 2:
         projection, explained = _principal_components(study.train)
+        titles = COMPONENT_TITLES
         what = f"the first two principal components ({explained:.0%} of the variation in the encoded columns)"
-    elif axes[0] == axes[1]:
-        raise InputError("Choose two different columns for the axes.")
     else:
+        first, second = (0, 1) if axes is None else (study.numbers[name].position for name in axes)
+        if first == second:
+            raise InputError("Choose two different columns for the axes.")
         projection = np.zeros((2, len(names) + 1))
-        for axis, name in enumerate(axes):
-            if column := study.numbers.get(name):
-                projection[axis, column.position] = 1
+        projection[[0, 1], [first, second]] = 1
+        by_position = {column.position: column for column in study.numbers.values()}
+        for axis, position in enumerate((first, second)):
+            if column := by_position.get(position):
                 centre[axis] = column.centre
                 unit[axis] = column.unit
-            else:
-                projection[axis, names.index(name)] = 1
-        what = f"{quoted(axes[0])} and {quoted(axes[1])}"
+        titles = (names[first], names[second])
+        what = f"{quoted(titles[0])} and {quoted(titles[1])}"
 
-    titles = axes or COMPONENT_TITLES
     sample = study.sampled(max_rows)
     train, test = (
         replace(rows, X=Matrix.of(rows.X.scores(projection).T)) for rows in (sample.train, sample.test)
@@ -130,7 +129,7 @@ def make_plane(
 
 def thinned(plane: Plane) -> Plane:
     """With half the dots, for a page of many pictures."""
-    return replace(plane, drawn=plane.drawn // 2)
+    return plane if plane.drawn is None else replace(plane, drawn=plane.drawn // 2)
 
 
 def generated_plane(name: str, params: dict[str, float]) -> Plane:

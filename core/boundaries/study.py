@@ -1,19 +1,20 @@
 """One training set and one held-out set, small enough to fit many times over."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
-from ..data.encoding import MAX_LEVELS, Encoder
+from ..data.encoding import Encoder, encode_training
 from ..errors import InputError
-from ..evaluation.fitting import stratified_sample
 from ..evaluation.splits import make_plan
 from ..experiment import EvaluationProtocol, ModelConfig, Split, fingerprint
-from ..models.rules import Rule, decide
+from ..folds import Dependence
+from ..models.rules import Rule
+from ..models.sampling import stratified_sample
 from ..models.training import TrainingSet
 from ..text import counted, quoted
 
@@ -21,6 +22,7 @@ MAX_ROWS = 20_000
 MAX_CELLS = 1_500_000
 MIN_SAMPLE_ROWS = 300  # however wide the table is
 MIN_ROWS_TO_SPLIT = 8
+MAX_NAMED_COLUMNS = 200  # numeric ones that can be picked out by name
 HOLDOUT = Split("holdout", holdout=0.3)
 LATEST_QUARTER = Split("time", folds=3)
 REST = "(the rest)"
@@ -28,7 +30,7 @@ REST = "(the rest)"
 
 @dataclass(frozen=True)
 class NumericColumn:
-    """A column of numbers: one of its values is `centre + unit` × its encoded value."""
+    """A column of numbers: a value, or its logarithm, is `centre` + `unit` × the encoded one."""
 
     position: int  # among the encoded columns
     centre: float
@@ -49,6 +51,8 @@ class Study:
     lines: Ints  # of the training rows, in the file
     seed: int
     held_out: bool
+    independent: bool  # false for repeated subjects, near copies and rows in time order
+    scaled: bool
     description: str
 
     @cached_property
@@ -59,7 +63,15 @@ class Study:
             for values in (rows.X.dense, rows.X.hot, rows.y):
                 digest.update(values.tobytes())
         words = (self.classes, self.origins, self.columns, self.description)
-        return fingerprint(self.dataset_key, digest.hexdigest(), words, self.seed, self.held_out)
+        return fingerprint(
+            self.dataset_key,
+            digest.hexdigest(),
+            words,
+            self.seed,
+            self.held_out,
+            self.independent,
+            self.scaled,
+        )
 
     @property
     def tested_on(self) -> str:
@@ -92,7 +104,7 @@ def fit_rule(config: ModelConfig, train: TrainingSet, seed: int = 0) -> Rule:
 
 
 def error_rate(rule: Rule, rows: TrainingSet) -> float:
-    return float((decide(rule.scores(rows.X)) != rows.y).mean())
+    return float((rule.decide(rule.scores(rows.X)) != rows.y).mean())
 
 
 def subsample(train: TrainingSet, rows: int, seed: int) -> TrainingSet:
@@ -124,7 +136,8 @@ class _Sides:
     training: Ints
     tested: Ints
     held_out: bool = False
-    how: str = ""  # what is particular about the held-out rows
+    in_time_order: bool = False
+    dependence: Dependence = field(default_factory=Dependence)
 
 
 def _split(dataset: Dataset, protocol: EvaluationProtocol, hold_out: bool) -> _Sides:
@@ -133,19 +146,38 @@ def _split(dataset: Dataset, protocol: EvaluationProtocol, hold_out: bool) -> _S
         rows = np.arange(dataset.training_rows)
         return _Sides(rows, rows)
     plan = make_plan(dataset, LATEST_QUARTER if protocol.split.kind == "time" else HOLDOUT, protocol.seed)
-    how = ""
-    if dataset.test_rows:
-        how = " from the test file"
-    elif plan.in_time_order:
-        how = " that come later"
     last = len(plan) - 1
-    return _Sides(plan.training_rows(last), plan.test_rows(last), plan.held_out, how)
+    return _Sides(
+        plan.training_rows(last), plan.test_rows(last), plan.held_out, plan.in_time_order, plan.dependence
+    )
+
+
+def _is_independent(dataset: Dataset) -> bool:
+    structure = dataset.structure
+    return structure.groups is None and structure.near_copies is None and structure.times is None
+
+
+def _description(dataset: Dataset, sides: _Sides, training: int, tested: int) -> str:
+    description = counted(training, "training row")
+    if training < len(sides.training):
+        description = f"a sample of {description}"
+    if not sides.held_out:
+        return f"{description}, with none held out"
+    description += f" and {counted(tested, 'held-out row')}"
+    if dataset.test_rows:
+        return f"{description} from the test file"
+    return f"{description} that come later" if sides.in_time_order else description
+
+
+def all_rows(dataset: Dataset) -> TrainingSet:
+    """Every training row, encoded and scaled, with no sampling."""
+    rows = np.arange(dataset.training_rows)
+    _, X = encode_training(dataset, rows, scale=True)
+    return TrainingSet(X, dataset.y[rows], len(dataset.classes))
 
 
 def _affordable_rows(dataset: Dataset) -> int:
-    schema = dataset.features.schema
-    width = len(schema.numbers) + sum(min(len(levels), MAX_LEVELS) for levels in schema.categories.values())
-    return max(min(MAX_ROWS, MAX_CELLS // width), MIN_SAMPLE_ROWS)
+    return max(min(MAX_ROWS, MAX_CELLS // dataset.features.encoded_width), MIN_SAMPLE_ROWS)
 
 
 def make_study(dataset: Dataset, protocol: EvaluationProtocol, hold_out: bool = True) -> Study:
@@ -160,43 +192,40 @@ def make_study(dataset: Dataset, protocol: EvaluationProtocol, hold_out: bool = 
             f"This split leaves no training row of {quoted(dataset.classes[absent[0]])}; choose another."
         )
 
-    features = dataset.features
-    encoder = Encoder.learn(features, training, protocol.scale)
-    train, test = (
-        TrainingSet(encoder.encode(features, rows), dataset.y[rows], len(dataset.classes))
-        for rows in (training, tested)
-    )
-    if not (np.ptp(train.X.dense, axis=0).any() or np.ptp(train.X.hot, axis=0).any()):
+    encoder, X = encode_training(dataset, training, protocol.scale, sides.dependence.take(training))
+    train = TrainingSet(X, dataset.y[training], len(dataset.classes))
+    test = train
+    if sides.tested is not sides.training:
+        test = TrainingSet(encoder.encode(dataset.features, tested), dataset.y[tested], len(dataset.classes))
+    if not encoder.varies:
         raise InputError(
             "No column varies in the training rows, so there is nothing to learn from; choose other columns."
         )
 
-    description = counted(len(training), "training row")
-    if len(training) < len(sides.training):
-        description = f"a sample of {description}"
-    if sides.held_out:
-        description += f" and {counted(len(tested), 'held-out row')}{sides.how}"
-    else:
-        description += ", with none held out"
     return Study(
         dataset_key=dataset.key,
         train=train,
         test=test,
         classes=dataset.classes,
         origins=dataset.origins or tuple(range(len(dataset.classes))),
-        columns=encoder.names(features.schema),
+        columns=list(encoder.names),
         numbers=_numeric_columns(dataset, encoder, training),
-        categories=[np.unique(slots[slots >= 0]) for slots in encoder.slots],
+        categories=encoder.level_groups,
         lines=dataset.lines[training],
         seed=protocol.seed,
         held_out=sides.held_out,
-        description=description,
+        independent=_is_independent(dataset) and not sides.in_time_order,
+        scaled=protocol.scale,
+        description=_description(dataset, sides, len(training), len(tested)),
     )
 
 
 def _numeric_columns(dataset: Dataset, encoder: Encoder, rows: Ints) -> dict[str, NumericColumn]:
-    values = dataset.features.numbers[rows]
+    features = dataset.features.take(rows)
+    centres = encoder.centres
+    units = 1 / np.where(encoder.factors == 0, 1, encoder.factors)
+    positions = {name: encoder.position(name) for name in features.numeric_names[:MAX_NAMED_COLUMNS]}
     return {
-        name: NumericColumn(j, float(encoder.centre[j]), 1 / float(encoder.factor[j] or 1), values[:, j])
-        for j, name in enumerate(dataset.features.schema.numbers)
+        name: NumericColumn(j, float(centres[j]), float(units[j]), features.values(name).to_numpy())
+        for name, j in positions.items()
     }

@@ -1,99 +1,164 @@
-"""Which of LDA, QDA and logistic regression the training rows favour, judged by effect sizes."""
+"""Which of LDA, QDA and logistic regression the rows favour, and whether that is what was measured."""
 
 from dataclasses import dataclass
+from math import ceil, sqrt
 
 import numpy as np
-import pandas as pd
 
+from ..arrays import Floats, Ints, spaced
 from ..boundaries.study import Study, error_rate
 from ..evaluation.comparison import Comparison
-from ..evaluation.metrics import in_a_sentence
 from ..experiment import ModelConfig
-from ..models.discriminant import Gaussians
-from ..models.logistic import Logistic
+
+THREE = ("lda", "qda", "logistic")
+MAX_ROWS = 3_000
+MAX_COLUMNS = 60
+SHUFFLES = 40
+CHANCE_DEVIATIONS = 3  # what chance can do, in standard deviations
+FLAT = 1e-9  # a direction with less than this share of the largest variance has none
 
 # Where each effect starts to matter.
-UNEQUAL, NOT_NORMAL, ENOUGH_ROWS = 0.15, 1.0, 2.0
+UNEQUAL = 0.15
+VERY_UNEQUAL = 0.8
+HEAVY_TAILS = 0.5
+MANY_CATEGORIES = 0.2
+ENOUGH_ROWS = 2.0
+MIN_CLASS_ROWS = 10
 
 
 @dataclass(frozen=True)
 class Assumptions:
-    table: pd.DataFrame
-    expected: str  # a model id
-    reason: str
+    spread_gap: float
+    tails: float
+    category_share: float  # of the columns
+    columns: int  # encoded ones
+    smallest_class: int
+    training_error: float  # of logistic regression
+
+    @property
+    def class_parameters(self) -> int:
+        """The means and covariances that QDA estimates for each class."""
+        return self.columns * (self.columns + 3) // 2
+
+    @property
+    def rows_per_parameter(self) -> float:
+        return self.smallest_class / self.class_parameters
+
+    @property
+    def spreads_differ(self) -> bool:
+        return self.spread_gap > UNEQUAL
+
+    @property
+    def many_categories(self) -> bool:
+        return self.category_share > MANY_CATEGORIES
+
+    @property
+    def bell_shaped(self) -> bool:
+        return self.tails < HEAVY_TAILS and not self.many_categories
+
+    @property
+    def enough_rows(self) -> bool:
+        return self.rows_per_parameter > ENOUGH_ROWS
+
+    @property
+    def tiny_class(self) -> bool:
+        return self.smallest_class < MIN_CLASS_ROWS
+
+    @property
+    def expected(self) -> str | None:
+        """A model's id, or None where the checks pull both ways or have too few rows."""
+        if self.tiny_class:
+            return None
+        if not self.bell_shaped:
+            # Long tails spoil QDA's covariances, but a very large difference may show through them.
+            return None if self.spread_gap > VERY_UNEQUAL and not self.many_categories else "logistic"
+        if not self.spreads_differ:
+            return "lda"
+        return "qda" if self.enough_rows else None
 
 
 def check_assumptions(study: Study) -> Assumptions:
-    train, classes = study.train, Gaussians(study.train)
-    d = max(train.X.width if train.wide else len(classes.columns), 1)
-    # The root mean square by which whitened class covariances differ from the pooled one, less chance's part.
-    whiten = np.linalg.inv(np.linalg.cholesky(classes.pooled))
-    excess = 0.0
-    for k, count in enumerate(train.counts):
-        own = whiten @ classes.covariance(k) @ whiten.T
-        chance = (len(own) + 1) * (1 - count / len(train)) / max(count - 1, 1)
-        excess += count / len(train) * (((own - np.eye(len(own))) ** 2).sum() / max(len(own), 1) - chance)
-    unequal = 0.0 if train.wide else float(np.sqrt(max(excess, 0)))
-
-    numbers = pd.DataFrame(train.X.dense[:, :500])
-    standard = (numbers - numbers.groupby(train.y).transform("mean")) / numbers.groupby(train.y).transform(
-        "std"
+    train = study.sampled(MAX_ROWS).train
+    positions = np.array([column.position for column in study.numbers.values()], np.int64)
+    numbers = train.X.dense[:, positions[spaced(len(positions), MAX_COLUMNS)]]
+    means = np.array([numbers[rows].mean(axis=0) for rows in train.members])
+    residuals = numbers - means[train.y]
+    categories = sum(len(levels) > 0 for levels in study.categories)
+    return Assumptions(
+        spread_gap=spread_gap(residuals, train.y),
+        tails=tails(residuals, train.members),
+        category_share=categories / max(categories + len(positions), 1),
+        columns=train.X.width,
+        smallest_class=int(study.train.counts.min()),
+        training_error=error_rate(study.fit(ModelConfig("logistic")), study.train),
     )
-    shape = pd.DataFrame([(standard**3).mean(), (standard**4).mean().sub(3) / 2]).abs().max().dropna()
-    luck = 2 * np.sqrt(6 / len(train))
-    not_normal = max(float(np.mean(shape)) - luck, 0) if len(shape) else 0.0
-    categorical = 1 - train.X.dense.shape[1] / train.X.stored
-    rows_per_parameter = float(train.counts.min() / (d * (d + 3) / 2))
-    training_error = error_rate(Logistic().learn(train).rule, train)
-
-    differ, bell, enough = (
-        unequal > UNEQUAL,
-        not_normal < NOT_NORMAL and categorical < 0.3,
-        rows_per_parameter > ENOUGH_ROWS,
-    )
-    table = pd.DataFrame(
-        [
-            ("Equal covariances", f"{unequal:.2f}", "differ" if differ else "no clear difference",
-             f"How far each class's spread is from the pooled one, beyond chance; above {UNEQUAL} matters."),
-            ("Normality", f"{not_normal:.2f}; {categorical:.0%} categories",
-             "near enough" if bell else "not bell-shaped",
-             f"Skew or half the excess kurtosis in classes, beyond chance; above {NOT_NORMAL:g} matters."),
-            ("Rows per parameter", f"{rows_per_parameter:,.2f}",
-             "enough for QDA" if enough else "too few for QDA",
-             f"Rows of the smallest class for each number that QDA estimates for it; {ENOUGH_ROWS:g} is "
-             "enough."),
-            ("Separation", f"{training_error:.1%}", "overlap" if training_error else "fully separated",
-             "Logistic regression's training error. At 0, only its penalty keeps its weights finite."),
-        ],
-        columns=["Check", "Effect size", "Finding", "What it measures"],
-    )  # fmt: skip
-    if differ and enough and categorical < 0.3:
-        return Assumptions(
-            table, "qda", "the classes spread differently, and there are enough rows to learn how"
-        )
-    if not bell:
-        return Assumptions(
-            table, "logistic", "the columns are far from bell-shaped, which it does not assume"
-        )
-    spreads = "too few rows to learn a spread for each" if differ or not enough else "much the same spread"
-    return Assumptions(table, "lda", f"the classes are roughly bell-shaped, with {spreads}")
 
 
-def agreement(assumptions: Assumptions, comparison: Comparison | None) -> str:
-    """What to expect and, given a comparison of the three, whether that is what happened."""
-    expected = assumptions.expected
-    text = f"Expect {ModelConfig(expected).info.name} to do best of the three: {assumptions.reason}."
-    if comparison is None or expected not in comparison.contest.ranked:
-        return text
-    contest, names = comparison.contest, comparison.names
-    best = contest.ranked[0]
-    scores = f"{in_a_sentence(comparison.metric)} {contest.score(best):.3f}"
-    if best == expected:
-        return f"{text} The measured result agrees: it is on top, with {scores}."
-    scores += f" against {contest.score(expected):.3f}"
-    if contest.lead(best, expected, 2).low > 0:
-        return f"{text} The measured result disagrees: {names[best]} is clearly ahead, with {scores}."
-    return (
-        f"{text} The measured result neither confirms nor refutes that: {names[best]} is on top ({scores}), "
-        "but within the noise."
+def spread_gap(residuals: Floats, y: Ints) -> float:
+    """The root mean square by which whitened class covariances differ from the pooled one, beyond chance.
+
+    Chance is measured by shuffling the labels: with long tails it is far more than Gaussian theory says.
+    """
+    varying = residuals[:, np.ptp(residuals, axis=0) > 0]
+    if not varying.size:
+        return 0.0
+    standard = varying / varying.std(axis=0)
+    variances, directions = np.linalg.eigh(standard.T @ standard / len(y))
+    kept = variances > FLAT * variances.max()
+    white = standard @ (directions[:, kept] / np.sqrt(variances[kept]))
+    identity = np.eye(white.shape[1])
+    ends = np.cumsum(np.bincount(y))[:-1]
+
+    def mean_square(order: Ints) -> float:
+        classes = np.split(white[order], ends)
+        total = sum(len(rows) * ((rows.T @ rows / len(rows) - identity) ** 2).sum() for rows in classes)
+        return float(total / white.size)
+
+    random = np.random.default_rng(0)
+    by_chance = np.array([mean_square(random.permutation(len(y))) for _ in range(SHUFFLES)])
+    excess = mean_square(np.argsort(y)) - by_chance.mean() - CHANCE_DEVIATIONS * by_chance.std()
+    return sqrt(max(excess, 0))
+
+
+def tails(residuals: Floats, members: list[Ints]) -> float:
+    """Skew or half the excess kurtosis, beyond chance, in the worst quarter of the columns and classes.
+
+    Short tails do not count, as they do a mean or a covariance no harm.
+    """
+    shapes: list[float] = []
+    for rows in members:
+        values = residuals[rows]
+        values = values[:, np.ptp(values, axis=0) > 0]
+        standard = values / values.std(axis=0)
+        skew = np.abs((standard**3).mean(axis=0))
+        excess = (standard**4).mean(axis=0) - 3
+        luck = CHANCE_DEVIATIONS * sqrt(6 / len(rows))  # both measures have this standard error
+        shapes += (np.maximum(skew, excess / 2) - luck).clip(min=0).tolist()
+    worst = sorted(shapes, reverse=True)[: ceil(len(shapes) / 4)]
+    return float(np.mean(worst)) if worst else 0.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The three models' scores in a comparison, best first."""
+
+    metric: str
+    scores: dict[str, float]
+    surely_behind: list[str]
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.scores))
+
+
+def outcome(comparison: Comparison) -> Outcome | None:
+    contest = comparison.contest
+    ranked = [key for key in contest.ranked if key in THREE]
+    if len(ranked) < len(THREE) or not comparison.plan.held_out:
+        return None
+    best, *others = ranked
+    return Outcome(
+        comparison.metric,
+        {key: contest.score(key) for key in ranked},
+        [key for key in others if contest.lead(best, key, len(others)).low > 0],
     )

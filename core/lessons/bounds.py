@@ -8,153 +8,142 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..boundaries.plane import Plane
-from ..boundaries.study import Study
+from ..boundaries.study import Study, error_rate
 from ..experiment import ModelConfig
-from ..matrix import Matrix
-from ..models.base import polynomial_terms
-from ..models.rules import decide
+from ..models.rules import polynomial_terms
 from ..theory.bounds import VC_FORMS, binomial_bound, hoeffding_bound, rows_needed, vc_bound
-from ..theory.dimension import capacity
+from ..theory.dimension import Capacity, capacity
 from ..theory.losses import LOSSES, margins, surrogate
-from .flexibility import DEGREES, learning_curves, setting_curve
+from .flexibility import DEGREES, ErrorCurve, learning_curves, setting_curve
 
 SHOWN_MARGIN = 4
-
-
-def vc_dimension(config: ModelConfig, X: Matrix) -> tuple[int | None, str]:
-    known = capacity(config, X)
-    if known.dvc is None:
-        return None, "no finite VC dimension is known for this model"
-    return known.dvc, f"that of a {known.boundary} boundary in {known.columns:,} columns"
+HISTOGRAM_BARS = 40
+DRAWN_DOWN_TO = 0.1  # the gap at which the bounds' curves end
+CURVE_POINTS = 40
+LIGHT_PENALTY = 0.01
 
 
 @dataclass(frozen=True)
 class Guarantee:
     margins: Floats  # of the training rows
-    surrogate: str
-    dvc: int | None
-    why: str
-    training_error: float
+    loss: str | None  # what the model minimises, if that is known
+    capacity: Capacity
     held_out_errors: int | None
     held_out_rows: int
+    independent: bool  # whether the rows are, as every bound assumes
 
-    def loss_table(self) -> pd.DataFrame:
-        rows = [(loss.name, loss.of(self.margins).mean(), loss.bounds_error) for loss in LOSSES.values()]
-        return pd.DataFrame(rows, columns=["Loss", "Mean on training rows", "Always at least the error"])
+    @property
+    def rows(self) -> int:
+        return len(self.margins)
+
+    @property
+    def training_error(self) -> float:
+        return self.mean_loss("zero_one")
+
+    def mean_loss(self, loss: str) -> float:
+        return float(LOSSES[loss].of(self.margins).mean())
 
     def histogram(self) -> pd.DataFrame:
         """Margins beyond the window count in its outermost bars."""
-        counts, edges = np.histogram(
-            self.margins.clip(-SHOWN_MARGIN, SHOWN_MARGIN), 40, (-SHOWN_MARGIN, SHOWN_MARGIN)
-        )
+        window = (-SHOWN_MARGIN, SHOWN_MARGIN)
+        counts, edges = np.histogram(self.margins.clip(*window), HISTOGRAM_BARS, window)
         return pd.DataFrame({"x": edges[:-1], "x2": edges[1:], "rows": counts})
-
-    def chain(self, delta: float, models: int) -> pd.DataFrame:
-        """name, value and kind: measured, a bound, or a vacuous bound. `models` is how many were compared."""
-        surrogate = float(LOSSES[self.surrogate].of(self.margins).mean())
-        rows = [
-            ("Training error", self.training_error, False),
-            (f"Training {LOSSES[self.surrogate].name.lower()}", surrogate, False),
-        ]
-        if self.dvc is not None:
-            gap = vc_bound(len(self.margins), self.dvc, delta)
-            rows += [
-                ("VC bound from the error", self.training_error + gap, True),
-                ("VC bound from the loss", surrogate + gap, True),
-            ]
-        if self.held_out_errors is not None:
-            errors, n = self.held_out_errors, self.held_out_rows
-            rows += [
-                ("Held-out error", errors / n, False),
-                ("Hoeffding held-out bound", errors / n + hoeffding_bound(n, delta, models), True),
-                ("Exact held-out bound", binomial_bound(errors, n, delta, models), True),
-            ]
-        kinds = [
-            "measured" if not bound else "vacuous bound" if value >= 1 else "bound"
-            for _, value, bound in rows
-        ]
-        return pd.DataFrame([row[:2] for row in rows], columns=["name", "value"]).assign(kind=kinds)
-
-    def sentence(self, model: str, delta: float, models: int) -> str:
-        found = self.chain(delta, models).set_index("name")["value"]
-        text = f"{model} gets {self.training_error:.1%} of its training rows wrong"
-        if self.held_out_errors is not None:
-            text += (
-                f" and {found['Held-out error']:.1%} of held-out rows, so with {100 - 100 * delta:g}% "
-                f"confidence its error on new rows is at most {found['Exact held-out bound']:.1%}"
-            )
-        if self.dvc is None:
-            return f"{text}. The VC bound does not apply: {self.why}."
-        bound = found["VC bound from the error"]
-        promise = (
-            "which is vacuous, as no error can exceed 100%: there are too few rows for so flexible a model"
-        )
-        promise = (
-            promise if bound >= 1 else "no better than tossing a coin" if bound >= 0.5 else "true but loose"
-        )
-        return f"{text}. From training rows alone, the VC bound promises {bound:.0%}, {promise}."
 
 
 def guarantee(study: Study, config: ModelConfig) -> Guarantee:
     rule = study.fit(config)
-    reached = margins(rule.scores(study.train.X), study.train.y)
-    errors = int((decide(rule.scores(study.test.X)) != study.test.y).sum()) if study.held_out else None
     return Guarantee(
-        reached,
-        surrogate(config.info.loss) or "hinge",
-        *vc_dimension(config, study.train.X),
-        float((reached <= 0).mean()),
-        errors,
-        len(study.test),
+        margins=margins(rule.scores(study.train.X), study.train.y),
+        loss=config.info.loss,
+        capacity=capacity(config, study.train.X),
+        held_out_errors=round(error_rate(rule, study.test) * len(study.test)) if study.held_out else None,
+        held_out_rows=len(study.test),
+        independent=study.independent,
+    )
+
+
+@dataclass(frozen=True)
+class Chain:
+    """From what was measured to bounds on the error on new rows. What does not apply is None."""
+
+    delta: float
+    models: int  # how many were compared
+    training_error: float
+    training_loss: float | None  # the mean of the model's own loss, in the form that bounds the error
+    vc_gap: float | None
+    held_out_error: float | None
+    hoeffding_gap: float
+    exact_bound: float | None
+
+
+def chain(measured: Guarantee, delta: float, models: int) -> Chain:
+    loss = surrogate(measured.loss)
+    dvc = measured.capacity.dvc
+    errors = measured.held_out_errors
+    tested = measured.held_out_rows
+    return Chain(
+        delta=delta,
+        models=models,
+        training_error=measured.training_error,
+        training_loss=measured.mean_loss(loss) if loss else None,
+        vc_gap=None if dvc is None else vc_bound(measured.rows, dvc, delta),
+        held_out_error=None if errors is None else errors / tested,
+        hoeffding_gap=hoeffding_bound(tested, delta, models),
+        exact_bound=None if errors is None else binomial_bound(errors, tested, delta, models),
     )
 
 
 def loss_curves() -> pd.DataFrame:
-    x = np.union1d(np.linspace(-SHOWN_MARGIN, SHOWN_MARGIN, 81).round(6), [1e-6])
+    just_right = 1e-6  # where the 0/1 loss drops
+    x = np.union1d(np.linspace(-SHOWN_MARGIN, SHOWN_MARGIN, 2 * CURVE_POINTS + 1).round(6), [just_right])
     return pd.concat(pd.DataFrame({"series": loss.name, "x": x, "y": loss.of(x)}) for loss in LOSSES.values())
 
 
 def by_sample_size(study: Study, config: ModelConfig, delta: float) -> pd.DataFrame:
     """The measured learning curve, and the bounds above it, carried on to far more rows than there are."""
-    curve = learning_curves(study, {"": config})
-    sides = ["training", "held-out"] if study.held_out else ["training"]
+    curve = learning_curves(study, [config])
     tables = [
         pd.DataFrame({"series": f"{side.capitalize()} error", "x": curve["rows"], "y": curve[side]})
-        for side in sides
+        for side in study.sides
     ]
-    if (dvc := vc_dimension(config, study.train.X)[0]) is not None:
-        sizes = np.geomspace(
-            curve["rows"].min(), max(rows_needed(0.1, dvc, delta), 10 * len(study.train)), 40
-        )
+    if (dvc := capacity(config, study.train.X).dvc) is not None:
+        largest = max(rows_needed(DRAWN_DOWN_TO, dvc, delta), 10 * len(study.train))
+        sizes = np.geomspace(curve["rows"].min(), largest, CURVE_POINTS)
         seen = np.interp(sizes, curve["rows"], curve["training"])
-        tables += [
-            pd.DataFrame(
-                {"series": name, "x": sizes, "y": seen + [vc_bound(n, dvc, delta, form) for n in sizes]}
-            )
-            for form, name in VC_FORMS.items()
-        ]
+        for form, name in VC_FORMS.items():
+            gaps = [vc_bound(n, dvc, delta, form) for n in sizes]
+            tables.append(pd.DataFrame({"series": name, "x": sizes, "y": seen + gaps}))
     return pd.concat(tables, ignore_index=True)
 
 
-def by_dimension(plane: Plane, delta: float) -> pd.DataFrame:
-    """Logistic regression on polynomials of the plane's two coordinates; x is the VC dimension."""
-    curve = setting_curve(plane.study, ModelConfig("logistic", {"l2": 0.01}), "degree", DEGREES)
-    curve = curve.assign(degree=curve["x"], x=[polynomial_terms(2, degree) + 1 for degree in curve["x"]])
-    seen, n = curve[curve["series"] == "training"], len(plane.study.train)
-    bounds = [
-        seen.assign(series=name, y=seen["y"] + [vc_bound(n, d, delta, form) for d in seen["x"]])
-        for form, name in VC_FORMS.items()
-    ]
-    return pd.concat(
-        [curve.assign(series=curve["series"].str.capitalize() + " error"), *bounds], ignore_index=True
-    )
+@dataclass(frozen=True)
+class Dimensions:
+    """Logistic regression on polynomials of a plane's two coordinates."""
+
+    curve: ErrorCurve  # by degree
+    dvc: list[int]  # for each degree
+    bounds: dict[str, Floats]  # by form, for each degree
+    rows: int
+
+    def table(self) -> pd.DataFrame:
+        """series, x (the VC dimension) and y."""
+        errors = {
+            f"{side}".capitalize() + " error": self.curve.errors[side].to_numpy()
+            for side in self.curve.errors
+        }
+        lines = errors | {VC_FORMS[form]: values for form, values in self.bounds.items()}
+        return pd.concat(pd.DataFrame({"series": name, "x": self.dvc, "y": y}) for name, y in lines.items())
 
 
-def rows_table(epsilon: float, delta: float, dvc: int | None, models: int) -> pd.DataFrame:
-    rows = [
-        (name, "training", rows_needed(epsilon, dvc, delta, form))
-        for form, name in VC_FORMS.items()
-        if dvc is not None
-    ]
-    rows.append(("Hoeffding", "held-out", ceil(log(models / delta) / (2 * epsilon**2))))
-    return pd.DataFrame(rows, columns=["Bound", "Kind of rows", "Rows needed"])
+def by_dimension(plane: Plane, delta: float) -> Dimensions:
+    curve = setting_curve(plane.study, ModelConfig("logistic", {"l2": LIGHT_PENALTY}), "degree", DEGREES)
+    dimensions = [polynomial_terms(2, degree) + 1 for degree in DEGREES]
+    rows = len(plane.study.train)
+    seen = curve.errors["training"].to_numpy()
+    bounds = {form: seen + [vc_bound(rows, dvc, delta, form) for dvc in dimensions] for form in VC_FORMS}
+    return Dimensions(curve, dimensions, bounds, rows)
+
+
+def held_out_rows_needed(epsilon: float, delta: float, models: int) -> int:
+    """Hoeffding's bound, solved for the rows."""
+    return ceil(log(models / delta) / (2 * epsilon**2))

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from ..arrays import Ints
 from ..data.dataset import Dataset
-from ..data.encoding import Encoder
+from ..data.encoding import encode_training
 from ..limits import enforce
 from ..matrix import Matrix
 from ..models.logistic import Logistic
@@ -30,9 +29,10 @@ class Coefficients:
 def coefficients(dataset: Dataset, l2: float) -> Coefficients:
     """For two classes, on all rows. Each level is measured against its category's first."""
     rows = np.arange(dataset.training_rows)
-    encoder = _against_first_levels(Encoder.learn(dataset.features, rows, scale=True))
-    train = TrainingSet(encoder.encode(dataset.features, rows), dataset.y[rows], 2)
-    names = np.array([*encoder.names(dataset.features.schema), "(intercept)"])
+    encoder, X = encode_training(dataset, rows, scale=True)
+    encoder, X = encoder.against_first_levels(X)
+    train = TrainingSet(X, dataset.y[rows], 2)
+    names = np.array([*encoder.names, "(intercept)"])
     note = "Standard errors and p-values are not valid for a penalised fit, so none are shown."
     if not l2 and (train.wide or train.X.width > MAX_TESTED_COLUMNS):
         l2, note = (
@@ -52,8 +52,7 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
     assert isinstance(fit.rule, Linear)
 
     # In own units, w = factor·w' and b = b' − Σ centre·w.
-    factor, centre = np.ones(len(names)), np.zeros(len(names))
-    factor[: len(encoder.factor)], centre[: len(encoder.centre)] = encoder.factor, encoder.centre
+    factor, centre = np.append(encoder.factors, 1), np.append(encoder.centres, 0)
     factor, shift, weights = factor[kept], -(centre * factor)[kept], fit.rule.weights[0]
     values = factor * weights
     values[-1] += shift @ weights
@@ -75,19 +74,6 @@ def coefficients(dataset: Dataset, l2: float) -> Coefficients:
                 f" Left out, as combinations of earlier terms: {listed(map(quoted, np.delete(names, kept)))}."
             )
     return Coefficients(table.iloc[np.roll(np.arange(len(table)), 1)].reset_index(drop=True), note)
-
-
-def _against_first_levels(encoder: Encoder) -> Encoder:
-    slots: list[Ints] = []
-    width = len(encoder.mean)
-    for own in encoder.slots:
-        columns = np.unique(own[own >= 0])
-        columns = columns[1:] if len(columns) > 1 else columns
-        slots.append(
-            np.where(np.isin(own, columns), np.searchsorted(columns, own) + width, -1).astype(np.int32)
-        )
-        width += len(columns)
-    return replace(encoder, slots=slots)
 
 
 def _first_independent(train: TrainingSet) -> np.ndarray:

@@ -2,23 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from math import sqrt
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import geometric
-from ..boundaries.study import Study, error_rate, subsample
+from ..arrays import Floats, geometric
+from ..boundaries.study import Study, error_rate, fit_rule, subsample
 from ..errors import InputError
 from ..execution import run_all
 from ..experiment import ModelConfig
 from ..models.rules import Linear
 from ..models.training import TrainingSet
-from .training import MAX_UNKNOWNS, affordable
+from .traces import MAX_UNKNOWNS, affordable
 
 DEGREES = (1, 2, 3, 4, 6, 8, 10)
+SHRINKAGES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
+NEIGHBOURS = (1, 3, 5, 9, 15, 25, 45, 75, 125, 201, 301)
+PENALTIES_PER_ROW = {"l1": np.geomspace(3e-4, 0.6, 14), "l2": np.geomspace(1e-4, 100, 14)}
 SHOWN_WEIGHTS = 8
 SCORED_ROWS = 1_500
+CURVE_SIZES = 9
+MAX_SUBSETS = 12  # of one size
+SUBSET_CELLS = 40_000  # that the subsets of one size may hold together
 
 
 @dataclass(frozen=True)
@@ -28,12 +34,14 @@ class Trial:
     seed: int = 0
 
 
-def _attempt(shared: tuple[TrainingSet, TrainingSet], trial: Trial) -> tuple[float, float, Any]:
+def _attempt(shared: tuple[TrainingSet, TrainingSet], trial: Trial) -> tuple[float, float, Floats | None]:
     """Training error, held-out error, and the weights of a linear model."""
     train, test = shared
-    train = subsample(train, trial.rows, trial.seed) if trial.rows else train
-    rule = trial.config.build(trial.seed).learn(train).rule
-    seen = subsample(train, SCORED_ROWS, 0) if trial.config.id == "knn" else train
+    if trial.rows:
+        train = subsample(train, trial.rows, trial.seed)
+    rule = fit_rule(trial.config, train, trial.seed)
+    slow_to_score = trial.config.info.boundary == "flexible"
+    seen = subsample(train, SCORED_ROWS, 0) if slow_to_score else train
     return error_rate(rule, seen), error_rate(rule, test), rule.weights if isinstance(rule, Linear) else None
 
 
@@ -43,66 +51,92 @@ def _run(study: Study, train: TrainingSet, trials: list[Trial]) -> pd.DataFrame:
     return pd.DataFrame(results, columns=["training", "held-out", "weights"])
 
 
-def _long(study: Study, table: pd.DataFrame) -> pd.DataFrame:
-    return table.melt("x", ["training", "held-out"] if study.held_out else ["training"], "series", "y")
+@dataclass(frozen=True)
+class ErrorCurve:
+    errors: pd.DataFrame  # indexed by the setting's value, with a column for each side
+    tested_on: str
+    tested_rows: int
+
+    @property
+    def lowest(self) -> float:
+        return float(self.errors[self.tested_on].min())
+
+    @property
+    def best(self) -> list[float]:
+        """Every value that gives the lowest error."""
+        return self.errors.index[self.errors[self.tested_on] == self.lowest].tolist()
+
+    @property
+    def noise(self) -> float:
+        """The standard error of the lowest error, and never less than one row."""
+        return max(sqrt(self.lowest * (1 - self.lowest) / self.tested_rows), 1 / self.tested_rows)
+
+    def table(self) -> pd.DataFrame:
+        """x, series (the side) and y."""
+        return self.errors.reset_index(names="x").melt("x", var_name="series", value_name="y")
 
 
-def setting_curve(study: Study, config: ModelConfig, name: str, values: Sequence[float]) -> pd.DataFrame:
+def _curve(study: Study, results: pd.DataFrame, values: Sequence[float]) -> ErrorCurve:
+    errors = results[list(study.sides)].set_axis(list(values))
+    return ErrorCurve(errors, study.tested_on, min(len(study.test), SCORED_ROWS))
+
+
+def setting_curve(study: Study, config: ModelConfig, name: str, values: Sequence[float]) -> ErrorCurve:
     trials = [Trial(ModelConfig(config.id, config.params | {name: value})) for value in values]
-    return _long(study, _run(study, study.train, trials).assign(x=values))
+    return _curve(study, _run(study, study.train, trials), values)
 
 
-def neighbour_curve(study: Study) -> pd.DataFrame:
-    return setting_curve(study, ModelConfig("knn"), "k", geometric(1, min(len(study.train), 150), 8).tolist())
+def neighbour_curve(study: Study) -> ErrorCurve:
+    return setting_curve(study, ModelConfig("knn"), "k", [k for k in NEIGHBOURS if k <= len(study.train)])
 
 
-def best_setting(curve: pd.DataFrame, setting: str) -> str:
-    side = curve["series"].iloc[-1]
-    best = curve[curve["series"] == side].sort_values("y", kind="stable").iloc[0]
-    return f"The {side} error is lowest, at {best['y']:.1%}, with {setting} {best['x']:.3g}."
+@dataclass(frozen=True)
+class PenaltyPath:
+    weights: pd.DataFrame  # x (the penalty), series (a column), y: the largest ones, of the last class
+    curve: ErrorCurve
+    rows: int
 
 
-def penalty_path(study: Study, penalty: str) -> tuple[pd.DataFrame, pd.DataFrame, int]:
-    """Logistic regression's weights and errors as `l1` or `l2` grows, and the rows used."""
+def penalty_path(study: Study, penalty: str) -> PenaltyPath:
+    """Logistic regression as `l1` or `l2` grows."""
     train = affordable(study)
     if penalty == "l1" and train.outputs * train.X.width > 2 * MAX_UNKNOWNS:
         raise InputError(
             "There are too many weights for an L1 path; choose two classes, fewer columns or L2."
         )
-    strengths = len(train) * (np.geomspace(3e-4, 0.6, 14) if penalty == "l1" else np.geomspace(1e-4, 100, 14))
-    table = _run(
-        study, train, [Trial(ModelConfig("logistic", {"l2": 0.0, penalty: float(s)})) for s in strengths]
-    ).assign(x=strengths)
-    weights = np.array([found[-1, :-1] for found in table["weights"]])
-    shown = np.argsort(-np.abs(weights).sum(axis=0), kind="stable")[:SHOWN_WEIGHTS]
-    paths = pd.concat(
-        pd.DataFrame({"x": strengths, "y": weights[:, j], "series": study.columns[j]}) for j in shown
-    )
-    return paths, _long(study, table), len(train)
+    strengths = (len(train) * PENALTIES_PER_ROW[penalty]).tolist()
+    trials = [Trial(ModelConfig("logistic", {"l2": 0.0, penalty: strength})) for strength in strengths]
+    results = _run(study, train, trials)
+    slopes = np.array([weights[-1, :-1] for weights in results["weights"]])
+    largest = np.argsort(-np.abs(slopes).sum(axis=0), kind="stable")[:SHOWN_WEIGHTS]
+    paths = [pd.DataFrame({"x": strengths, "y": slopes[:, j], "series": study.columns[j]}) for j in largest]
+    return PenaltyPath(pd.concat(paths), _curve(study, results, strengths), len(train))
 
 
-def learning_curves(study: Study, configs: dict[str, ModelConfig]) -> pd.DataFrame:
-    """Mean errors over random subsets of the training rows: series, rows, training, held-out."""
-    n = len(study.train)
-    sizes = geometric(min(3 * study.train.classes + 2, n), n, 9).tolist()
-    work = study.train.X.width * study.train.outputs + 20
+def learning_curves(study: Study, configs: list[ModelConfig]) -> pd.DataFrame:
+    """Mean errors over random subsets of the training rows: model, rows, training, held-out."""
+    train = study.train
+    smallest = min(3 * train.classes + 2, len(train))
+    row_cells = train.X.width * train.outputs + 20
+
+    def subsets(size: int) -> int:
+        return 1 if size == len(train) else min(max(SUBSET_CELLS // (size * row_cells), 1), MAX_SUBSETS)
+
     trials = [
-        (name, Trial(config, size, seed))
-        for name, config in configs.items()
-        for size in sizes
-        for seed in range(1 if size == n else int(np.clip(40_000 // (size * work), 1, 12)))
+        Trial(config, size, seed)
+        for config in configs
+        for size in geometric(smallest, len(train), CURVE_SIZES).tolist()
+        for seed in range(subsets(size))
     ]
-    table = _run(study, study.train, [trial for _, trial in trials])
-    table = table.assign(series=[name for name, _ in trials], rows=[trial.rows or n for _, trial in trials])
-    return table.groupby(["series", "rows"], sort=False)[["training", "held-out"]].mean().reset_index()
+    table = _run(study, train, trials)
+    table = table.assign(
+        model=[trial.config.id for trial in trials], rows=[trial.rows or len(train) for trial in trials]
+    )
+    return table.groupby(["model", "rows"], sort=False)[["training", "held-out"]].mean().reset_index()
 
 
-def overtaking(curves: pd.DataFrame) -> str:
-    """From how many rows QDA stays ahead of LDA."""
-    errors = curves.pivot_table("held-out", "rows", "series")
-    behind = errors.index[errors["QDA"] >= errors["LDA"]]
-    if not len(behind):
-        return "QDA is ahead of LDA at every size tried."
-    if behind[-1] == errors.index[-1]:
-        return f"QDA has not overtaken LDA by {behind[-1]:,} training rows."
-    return f"QDA overtakes LDA at about {errors.index[errors.index > behind[-1]][0]:,} training rows."
+def overtaking_rows(curves: pd.DataFrame, flexible: str, rigid: str) -> int | None:
+    """The size from which one model's error stays under the other's, if it does."""
+    errors = curves.pivot_table("held-out", "rows", "model")
+    stays_ahead = (errors[flexible] < errors[rigid]).iloc[::-1].cummin().iloc[::-1]
+    return int(errors.index[stays_ahead][0]) if stays_ahead.any() else None

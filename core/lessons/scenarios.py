@@ -6,18 +6,21 @@ import numpy as np
 import pandas as pd
 
 from ..boundaries.plane import Plane, generated_plane
+from ..boundaries.study import error_rate, fit_rule
 from ..data.builtin.generators import LABELS, generator_of
 from ..data.builtin.populations import Population, draw
 from ..errors import InputError
 from ..execution import run_all
+from ..experiment import ModelConfig
 from ..matrix import Matrix
-from ..models.rules import decide
 from ..models.training import TrainingSet
 from ..theory.bayes import bayes_error, posteriors
 from .gaussians import RIVALS
 
 TEST_ROWS = 2_000
 MAX_TRAINING_ROWS = 2_000
+BAYES_ROWS = 40_000
+BOX_QUANTILES = {"low": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "high": 0.95}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Scenario:
         return generator.population(generator.recipe(self.params))
 
 
+# Links store these keys.
 SCENARIOS = {
     "LDA wins": Scenario(
         "A small sample of Gaussians with one covariance is just what LDA assumes.",
@@ -67,38 +71,30 @@ class Simulation:
     bayes: float
 
     def boxes(self) -> pd.DataFrame:
-        quantiles = self.errors.quantile([0.05, 0.25, 0.5, 0.75, 0.95]).T
-        return (
-            quantiles.set_axis(["low", "q1", "median", "q3", "high"], axis=1)
-            .rename_axis("series")
-            .reset_index()
-        )
-
-    @property
-    def sentence(self) -> str:
-        means = self.errors.mean().sort_values()
-        return (
-            f"Over {len(self.errors)} draws, {means.index[0]} has the lowest mean test error "
-            f"({means.iloc[0]:.1%}) and {means.index[-1]} the highest ({means.iloc[-1]:.1%}); no model can "
-            f"beat the Bayes error of {self.bayes:.1%}."
-        )
+        """Indexed by model, with a column for each of BOX_QUANTILES."""
+        return self.errors.quantile(list(BOX_QUANTILES.values())).T.set_axis(list(BOX_QUANTILES), axis=1)
 
 
 def simulate(scenario: Scenario, repetitions: int, seed: int) -> Simulation:
-    errors = run_all(_repetition, scenario, [(seed, number) for number in range(repetitions)], TEST_ROWS * 20)
-    return Simulation(pd.DataFrame(errors, columns=list(RIVALS)), bayes_error(scenario.population, 40_000))
+    seeds = [(seed, number) for number in range(repetitions)]
+    errors = run_all(_repetition, scenario, seeds, TEST_ROWS * len(RIVALS) * 5)
+    return Simulation(
+        pd.DataFrame(errors, columns=list(RIVALS)), bayes_error(scenario.population, BAYES_ROWS)
+    )
 
 
 def _repetition(scenario: Scenario, seeds: tuple[int, int]) -> list[float]:
-    recipe, population = generator_of(scenario.generator).recipe(scenario.params), scenario.population
+    recipe = generator_of(scenario.generator).recipe(scenario.params)
+    population = scenario.population
     random = np.random.default_rng(seeds)
-    points, y = draw(population, min(recipe.rows, MAX_TRAINING_ROWS), recipe.columns, random)
-    new, truth = draw(population, TEST_ROWS, recipe.columns, random)
-    train, test = TrainingSet(Matrix.of(points), y, len(population.priors)), Matrix.of(new)
-    return [
-        float((decide(config.build().learn(train).rule.scores(test)) != truth).mean())
-        for config in RIVALS.values()
-    ]
+
+    def drawn(rows: int) -> TrainingSet:
+        points, y = draw(population, rows, recipe.columns, random)
+        return TrainingSet(Matrix.of(points), y, len(population.priors))
+
+    train = drawn(min(recipe.rows, MAX_TRAINING_ROWS))
+    test = drawn(TEST_ROWS)
+    return [error_rate(fit_rule(ModelConfig(model_id), train), test) for model_id in RIVALS]
 
 
 def bayes_picture(scenario: Scenario) -> tuple[Plane, pd.DataFrame]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ..experiment import ModelConfig
 from ..matrix import Matrix
-from ..models.base import polynomial_terms
 from ..models.registry import Boundary
+from ..models.rules import polynomial_terms
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from ..arrays import Floats, Ints
 
@@ -12,27 +13,60 @@ from ..arrays import Floats, Ints
 class Loss:
     name: str
     of: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]  # its derivative; at a kink, the one that training uses
     bounds_error: bool  # whether it lies on or above the 0/1 loss everywhere
     formula: str  # in TeX, for one row
-    gradient: str = ""  # of that, with respect to w
+    gradient: str  # of that, with respect to w
 
 
 LOSSES = {
-    "zero_one": Loss("0/1 error", lambda m: (m <= 0) * 1.0, True, r"[ys \le 0]"),
-    "squared": Loss("Squared loss", lambda m: (m - 1) ** 2, True, "(ys - 1)^2", r"2(ys - 1)\,yx"),
+    "zero_one": Loss(
+        name="0/1 error",
+        of=lambda margin: np.where(margin <= 0, 1.0, 0),
+        slope=np.zeros_like,
+        bounds_error=True,
+        formula=r"[ys \le 0]",
+        gradient="0",
+    ),
+    "squared": Loss(
+        name="Squared loss",
+        of=lambda margin: (margin - 1) ** 2,
+        slope=lambda margin: 2 * (margin - 1),
+        bounds_error=True,
+        formula="(ys - 1)^2",
+        gradient=r"2(ys - 1)\,yx",
+    ),
     "cross_entropy": Loss(
-        "Cross-entropy", lambda m: np.logaddexp(0, -m), False, r"\ln(1 + e^{-ys})", r"-\sigma(-ys)\,yx"
+        name="Cross-entropy",
+        of=lambda margin: np.logaddexp(0, -margin),
+        slope=lambda margin: -expit(-margin),
+        bounds_error=False,
+        formula=r"\ln(1 + e^{-ys})",
+        gradient=r"-\sigma(-ys)\,yx",
     ),
     "scaled_cross_entropy": Loss(
-        "Scaled cross-entropy",
-        lambda m: np.logaddexp(0, -m) / np.log(2),
-        True,
-        r"\log_2(1 + e^{-ys})",
-        r"-\sigma(-ys)\,yx / \ln 2",
+        name="Scaled cross-entropy",
+        of=lambda margin: np.logaddexp(0, -margin) / np.log(2),
+        slope=lambda margin: -expit(-margin) / np.log(2),
+        bounds_error=True,
+        formula=r"\log_2(1 + e^{-ys})",
+        gradient=r"-\sigma(-ys)\,yx / \ln 2",
     ),
-    "hinge": Loss("Hinge loss", lambda m: np.maximum(0, 1 - m), True, r"\max(0, 1 - ys)", r"-[ys < 1]\,yx"),
+    "hinge": Loss(
+        name="Hinge loss",
+        of=lambda margin: np.maximum(0, 1 - margin),
+        slope=lambda margin: np.where(margin < 1, -1.0, 0),
+        bounds_error=True,
+        formula=r"\max(0, 1 - ys)",
+        gradient=r"-[ys < 1]\,yx",
+    ),
     "perceptron": Loss(
-        "Perceptron loss", lambda m: np.maximum(0, -m), False, r"\max(0, -ys)", r"-[ys \le 0]\,yx"
+        name="Perceptron loss",
+        of=lambda margin: np.maximum(0, -margin),
+        slope=lambda margin: np.where(margin <= 0, -1.0, 0),
+        bounds_error=False,
+        formula=r"\max(0, -ys)",
+        gradient=r"-[ys \le 0]\,yx",
     ),
 }
 

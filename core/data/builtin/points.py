@@ -1,30 +1,33 @@
 """Two-dimensional data as points that can be edited one by one."""
 
-import numpy as np
+from ...experiment import MAX_EDITED_POINTS, Generated, Points, Sample, Source
+from .generators import LABELS, generated_frame
+from .samples import sample_frame
 
-from ...arrays import Floats
-from ...errors import InputError
-from ...experiment import MAX_EDITED_POINTS, Points
-from ..dataset import Dataset
-
-Point = tuple[float, float, str]
 DIGITS = 3  # the points travel in the address, which has to stay short
+FEW_POINTS = Points(((-1.0, -0.6, "A"), (-0.5, -1.0, "A"), (0.5, 1.0, "B"), (1.0, 0.6, "B")))
 
 
-def as_points(dataset: Dataset) -> Points:
-    numbers = dataset.features.numbers
-    if len(dataset.columns) != 2 or numbers.shape[1] != 2 or len(dataset) > MAX_EDITED_POINTS:
-        raise InputError(
-            f"Points can be edited in data with two numeric columns and at most {MAX_EDITED_POINTS} rows; "
-            "choose a generated set, such as Moons, in the sidebar."
-        )
-    rows = zip(numbers.round(DIGITS).tolist(), dataset.y, strict=True)
-    return Points(tuple((x, y, dataset.classes[k]) for (x, y), k in rows))
+def as_points(source: Source) -> Points | None:
+    """None unless it has two numeric columns and few enough rows. A file's rows never go into an address."""
+    match source:
+        case Points():
+            return source
+        case Sample():
+            frame = sample_frame(source.name)
+        case Generated():
+            frame = generated_frame(source.name, source.params)
+        case _:
+            return None
+    if list(frame.columns) != ["x1", "x2", "class"] or len(frame) > MAX_EDITED_POINTS:
+        return None
+    return Points(tuple((x, y, str(label)) for x, y, label in frame.round(DIGITS).itertuples(index=False)))
 
 
-def toggled(points: Points, new: Point, reach: Floats) -> list[Point]:
-    """Without the point nearest to `new` if one is within reach, or else with `new` added."""
-    distances = (np.abs(np.array([row[:2] for row in points.rows]) - new[:2]) / reach).max(axis=1)
-    if distances.min() <= 1:
-        return [row for position, row in enumerate(points.rows) if position != distances.argmin()]
-    return [*points.rows, (round(new[0], DIGITS), round(new[1], DIGITS), new[2])]
+def classes_of(points: Points) -> list[str]:
+    return sorted({label for _, _, label in points.rows})
+
+
+def unused_label(points: Points) -> str | None:
+    """A name for one more class."""
+    return next((label for label in LABELS if label not in classes_of(points)), None)

@@ -150,11 +150,11 @@ def test_a_generators_densities_describe_its_draws(name):
 @pytest.mark.parametrize(
     ("name", "model", "place"),
     [
-        ("LDA wins", "LDA", 0),
-        ("Logistic wins", "Logistic regression", 0),
-        ("QDA wins", "QDA", 0),
-        ("QDA overfits", "QDA", -1),
-        ("KNN wins", "KNN", 0),
+        ("LDA wins", "lda", 0),
+        ("Logistic wins", "logistic", 0),
+        ("QDA wins", "qda", 0),
+        ("QDA overfits", "qda", -1),
+        ("KNN wins", "knn", 0),
     ],
 )
 def test_each_preset_shows_its_claim(name, model, place):

@@ -1,0 +1,1 @@
+"""A sentence and formulas for each of the lessons' findings."""
