@@ -13,6 +13,8 @@ from clflab.app.lessons import point_editor
 from clflab.core.data.columns.registry import TYPE_CHOICES
 from clflab.core.data.profile import PREVIEW_COLUMNS, column_overview, distribution, preview
 from clflab.core.experiment import Upload
+from clflab.core.evaluation.splits import split_notices
+from clflab.core.notices import by_urgency
 from clflab.core.text import counted, quoted
 
 AUTOMATIC = "automatic"
@@ -30,7 +32,8 @@ def render() -> None:
         f"{counted(len(dataset.columns), 'column')} of {len(table.names) - 1:,} are used to predict "
         f"{quoted(dataset.target)}, which has {len(dataset.classes)} classes."
     )
-    audit.render(dataset.notices, experiment)
+    notices = [*dataset.notices, *computed(split_notices, dataset, experiment.protocol.split)]
+    audit.render(by_urgency(notices), experiment)
     audit.restore_button(experiment)
     parts = {
         "table": ("Table", _table),

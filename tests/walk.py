@@ -16,13 +16,14 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 import msgspec
 import numpy as np
 import pytest
-from dashboard import experiment_on, faults, go, labelled, open_page, refusals, upload, visit_of, words
+from dashboard import experiment_on, faults, go, labelled, open_page, plain, refusals, upload, visit_of, words
 from tables import csv, customers
 
 from clflab.app.choices import data_id
 from clflab.app.navigation import WORKING_PAGES
 from clflab.app.session import Session
 from clflab.app.sidebar.scoring_form import SWITCHES
+from clflab.app.sidebar.split_form import CHOSEN_BY_AUDIT
 from clflab.core import InputError, compare, generated_frame, sample_frame
 from clflab.core.evaluation.metrics import METRICS
 from clflab.core.experiment import Generated, Sample, Upload, fingerprint
@@ -36,7 +37,14 @@ def _table(rows, seed):
     return customers(rows, seed).assign(**extra)
 
 
-TABLES = {"first.csv": csv(_table(120, 0)), "second.csv": csv(_table(90, 1).drop(columns="visits"), sep=";")}
+def _visits():
+    """Six visits of each of 30 patients, which the audit keeps together unasked."""
+    patients = customers(30, seed=4).assign(patient=[f"P{number}" for number in range(30)])
+    visits = patients.loc[patients.index.repeat(6)]
+    return visits.assign(change=visits["change"] + np.random.default_rng(0).normal(0, 0.3, 180).round(2))
+
+
+TABLES = {"patients.csv": csv(_visits()), "first.csv": csv(_table(120, 0)), "second.csv": csv(_table(90, 1).drop(columns="visits"), sep=";")}
 TEST_FILES = {"later.csv": csv(_table(60, 2))}
 
 SPLIT = {"kind", "group", "time", "undo"}
@@ -65,6 +73,7 @@ REACH = {
     "Decimal mark": {"reading"},
     "Dates": {"reading"},
     "Encoding": {"reading"} | COLUMNS,  # these follow a column whose name is now spelt otherwise
+    "Treat rows as independent": {"undo"},
     "Use anyway": {"types"},
     "Restore the audit's own choices": {"types", "undo"},
 } | {label: {name} for name, (label, _) in SWITCHES.items()}
@@ -225,7 +234,10 @@ class Walk:
         keywords = {
             name: shown[label] for name, label in labels.items() if shown.get(label) not in (None, "")
         }
-        text = " ".join(line.value for line in sidebar.markdown).replace("\\", "")
+        text = plain(" ".join(line.value for line in (*sidebar.markdown, *sidebar.caption)))
+        if CHOSEN_BY_AUDIT in text:
+            keywords = {name: value for name, value in keywords.items() if name not in ("group", "time")}
+            keywords["split"] = "holdout" if "holdout" in keywords else None
         for name, contents in TEST_FILES.items():
             if name in text:
                 keywords["test"] = contents
@@ -259,6 +271,9 @@ class Walk:
             scores = pytest.approx(list(expected.leaderboard[metric]), abs=1e-9, nan_ok=True)
             assert list(board[METRICS[metric].name]) == scores
             assert expected.summary.split in words(self.app)
+            shown = self.keywords_on_screen()[0]
+            assert ("time order" in expected.summary.split) == ("Time column" in shown)
+            assert ("keeping" in expected.summary.split) == ("Group column" in shown)
             assert list(by_script(experiment, self.visit.files).leaderboard[metric]) == scores
         go(self.app, self.page)
 

@@ -1,6 +1,7 @@
 """A change resets nothing else, nothing hidden has an effect, and any change can be undone."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from dashboard import (
     choose,
@@ -19,6 +20,7 @@ from dashboard import (
 from msgspec.structs import replace
 from streamlit.testing.v1 import AppTest
 from tables import csv, customers
+from walk import TABLES
 
 from clflab.app.session import KEY, Session
 from clflab.core.diagnostics.thresholds import Goal
@@ -84,6 +86,27 @@ def test_by_group_takes_no_column_unasked():
     assert shown(app, "Group column") is None
     assert not app.dataframe
     assert "Group column is in the sidebar, under Scoring and splits." in refusals(app)[0]
+
+
+def test_the_sidebar_shows_the_split_that_the_audit_chose_and_can_overrule_it():
+    app = open_page("compare", uploaded(TABLES["patients.csv"], models=MODELS))
+    assert (shown(app, "Split"), shown(app, "Group column")) == ("group", "patient")
+    choose(app, "Split", "folds")
+    assert shown(app, "Split") == "folds"
+    assert "repeated 3 times." in words(app)
+    choose(app, "Split", "group")
+    assert shown(app, "Group column") == "patient"
+
+
+def test_the_sidebar_shows_a_time_order_that_the_audit_found():
+    walks = np.random.default_rng(0).standard_normal((600, 4)).cumsum(axis=0).round(2)
+    frame = pd.DataFrame(walks[:, :3], columns=list("abc")).assign(
+        date=pd.date_range("2020-01-01", periods=600), label=np.arange(600) // 40 % 2
+    )
+    app = open_page("data", uploaded(csv(frame), models=MODELS, target="label"))
+    assert (shown(app, "Split"), shown(app, "Time column")) == ("time", "date")
+    click(app, "Shuffle the rows")
+    assert shown(app, "Split") == "folds"
 
 
 def test_a_test_file_gives_the_group_column_back_and_its_removal_the_split():
