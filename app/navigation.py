@@ -8,6 +8,7 @@ import streamlit as st
 HOME = "compare"
 WORKING_PAGES = {
     "compare": "Compare",
+    "explain": "Explain",
     "data": "Data",
     "diagnostics": "Diagnostics",
     "export": "Export",

@@ -12,8 +12,8 @@ from clflab.app.jobs.waiting import computed
 from clflab.app.lessons import point_editor
 from clflab.core.data.columns.registry import TYPE_CHOICES
 from clflab.core.data.profile import PREVIEW_COLUMNS, column_overview, distribution, preview
-from clflab.core.experiment import Upload
 from clflab.core.evaluation.splits import split_notices
+from clflab.core.experiment import Upload
 from clflab.core.notices import by_urgency
 from clflab.core.text import counted, quoted
 

@@ -44,7 +44,11 @@ def _visits():
     return visits.assign(change=visits["change"] + np.random.default_rng(0).normal(0, 0.3, 180).round(2))
 
 
-TABLES = {"patients.csv": csv(_visits()), "first.csv": csv(_table(120, 0)), "second.csv": csv(_table(90, 1).drop(columns="visits"), sep=";")}
+TABLES = {
+    "patients.csv": csv(_visits()),
+    "first.csv": csv(_table(120, 0)),
+    "second.csv": csv(_table(90, 1).drop(columns="visits"), sep=";"),
+}
 TEST_FILES = {"later.csv": csv(_table(60, 2))}
 
 SPLIT = {"kind", "group", "time", "undo"}

@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 from msgspec.structs import replace
 
+from clflab.core.data.audit.dependence.structure import Structure
 from clflab.core.data.dataset import Dataset
+from clflab.core.evaluation.splits import split_in_effect
 from clflab.core.experiment import Experiment, Split, SplitKind, Upload
 from clflab.core.text import listed
-from clflab.core.evaluation.splits import split_in_effect
-from clflab.core.data.audit.dependence.structure import Structure
 
 from .. import choices, state
 from ..components import files, show
