@@ -1,6 +1,7 @@
 """Lines, one for each `series`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,8 @@ from .spec import DASHES, GUIDE_STYLE, Spec, chart, colour, layer, number, numbe
 UNIT = [0, 1]
 HOVER_POINTS = 120  # unseen marks that carry tooltips, and cost the browser more than the lines do
 MAX_EVEN_STEPS = 60
-SQUARE_SIDE = 270  # with its axis, it fits a phone
+HEIGHT = 280  # a square of this side fits a phone, with its axis
+SQUARE_LEGEND = {"columns": 2, "labelLimit": 115, "labelFontSize": 11, "columnPadding": 6}
 
 
 def lines(
@@ -26,7 +28,7 @@ def lines(
     dots: bool = False,
     stressed: str | None = None,
     title: str = "",
-    height: int = 280,
+    height: int = HEIGHT,
     square: bool = False,
 ) -> Spec:
     """Series differ in dash as well as colour. `under` and `over` are further layers.
@@ -40,7 +42,7 @@ def lines(
         if axis["scale"].get("type") == "log":
             table = table[table[axis["field"]] > 0]
 
-    encoding = {"x": x, "y": y, **_strokes(colours)}
+    encoding = {"x": x, "y": y, **_strokes(colours, square)}
     if stressed in present:
         is_stressed = table["series"] == stressed
         strokes = [
@@ -64,15 +66,16 @@ def lines(
         fill=colour("series", colours, legend=False),
         tooltip=hover,
     )
-    size = {"height": SQUARE_SIDE, "width": SQUARE_SIDE} if square else {"height": height}
+    size = {"height": height, "width": height} if square else {"height": height}
     resolve = {"legend": {"fill": "independent"}}
     return chart(*under, *strokes, points, *over, title=title, resolve=resolve, **size)
 
 
-def _strokes(colours: Palette) -> Spec:
+def _strokes(colours: Palette, square: bool) -> Spec:
     shade = colour("series", colours, legend=len(colours) > 1)
     if shade["legend"]:
         shade["legend"] |= {"symbolType": "stroke", "symbolStrokeWidth": 2.5, "symbolSize": 260}
+        shade["legend"] |= SQUARE_LEGEND if square else {}
     dashes = DASHES if len(colours) > 2 else DASHES[:1]
     pattern = [dashes[position % len(dashes)] for position in range(len(colours))]
     return {"color": shade, "strokeDash": shade | {"scale": {"domain": list(colours), "range": pattern}}}
@@ -91,12 +94,11 @@ def diagonal(end: float = 1) -> Spec:
     return layer([{"x": 0, "y": 0}, {"x": end, "y": end}], "line", GUIDE_STYLE, x=same("x"), y=same("y"))
 
 
-def roc(
-    table: pd.DataFrame, colours: Palette, over: Sequence[Spec] = (), stressed: str | None = None
-) -> Spec:
+def roc(table: pd.DataFrame, colours: Palette, **options: Any) -> Spec:
+    """`options` are those of `lines`."""
     x = number("x", "False alarm rate (1 − specificity)", domain=UNIT)
     y = number("y", "Sensitivity (share found)", domain=UNIT)
-    return lines(table, x, y, colours, under=[diagonal()], over=over, stressed=stressed, square=True)
+    return lines(table, x, y, colours, under=[diagonal()], square=True, **options)
 
 
 def bars_behind(table: pd.DataFrame, colours: Palette | None = None) -> Spec:

@@ -14,6 +14,7 @@ from .curves import UNIT, diagonal, lines, roc
 from .spec import Spec, guide, layer, number, number_tips, same
 
 BAND_OPACITY = 0.2
+SMALL_SIDE = 220  # three charts of this size fit across a laptop's screen
 
 
 def one_colour(comparison: Comparison, key: str) -> Palette:
@@ -34,10 +35,15 @@ def threshold_curves(comparison: Comparison, key: str, curve: pd.DataFrame, coun
     on_roc = _marker(counts.alarm_rate, counts.sensitivity)
     on_precision = _marker(counts.sensitivity, counts.precision)
     x = number("sensitivity", "Sensitivity (recall)", domain=UNIT)
-    y = number("precision", "Positive predictive value (precision)", domain=UNIT)
+    y = number("precision", "Precision (predictive value)", domain=UNIT)
     return [
-        roc(curve.assign(x=curve["alarm_rate"], y=curve["sensitivity"]), colours, [on_roc]),
-        lines(curve, x, y, colours, over=[on_precision], square=True),
+        roc(
+            curve.assign(x=curve["alarm_rate"], y=curve["sensitivity"]),
+            colours,
+            over=[on_roc],
+            height=SMALL_SIDE,
+        ),
+        lines(curve, x, y, colours, over=[on_precision], square=True, height=SMALL_SIDE),
     ]
 
 

@@ -41,14 +41,14 @@ def importance_chart(comparison: Comparison, table: pd.DataFrame, shown: int = S
     shade = colour("way", {way: shade for way, shade in DIRECTION_COLOURS.items() if way in ways})
     hover = text_tips(name="Column") + number_tips(importance="Importance", low="95% from", high="95% to")
     return chart(
-        layer(bars, "bar", x=x, y=y, color=shade, tooltip=hover),
+        layer(bars, "bar", {"opacity": 0.75}, x=x, y=y, color=shade, tooltip=hover),
         whiskers(bars, x, y),
         height=rows_height(len(bars)),
     )
 
 
 def effects_chart(comparison: Comparison, column: str, tables: Mapping[str, pd.DataFrame]) -> Spec:
-    """One table for each model's key. The first model is stressed."""
+    """One table for each model's key."""
     every_colour = model_palette(comparison.summary)
     colours = {comparison.names[key]: every_colour[comparison.names[key]] for key in tables}
     curves = pd.concat([table.assign(series=comparison.names[key]) for key, table in tables.items()])
@@ -69,7 +69,7 @@ def effects_chart(comparison: Comparison, column: str, tables: Mapping[str, pd.D
         layer(observed, "rule", {"color": GREY}, x=across, y=same("low"), y2={"field": "high"}),
         _observed_dots(observed, x=across, y=same("observed")),
     ]
-    return lines(curves, x, chance, colours, under=under, stressed=next(iter(colours)), height=300)
+    return lines(curves, x, chance, colours, under=under, height=300)
 
 
 def _is_skewed(values: pd.Series) -> bool:
@@ -131,7 +131,7 @@ def subgroups_chart(comparison: Comparison, key: str, table: pd.DataFrame, score
     labels = unique_names(list(table.index))
     columns = {"value": table[score], "low": table[f"{score}_low"], "high": table[f"{score}_high"]}
     points = pd.DataFrame(columns).assign(name=labels, rows=table["rows"])
-    x = number("value", GROUP_SCORES[score], domain=UNIT)
+    x = number("value", GROUP_SCORES[score], domain=UNIT, padding=6, nice=False)
     y = _rows(labels)
     (shade,) = one_colour(comparison, key).values()
     hover = text_tips(name="Group", rows="Rows") + number_tips(value="Score", low="95% from", high="95% to")

@@ -34,7 +34,7 @@ def heading(words: str) -> None:
 
 
 def note(sentence: str) -> None:
-    st.caption(escaped(sentence))
+    st.markdown(f":small[{escaped(sentence)}]", width="stretch")  # st.caption is too pale to read
 
 
 def _unrenamed(spec: Spec) -> Spec:

@@ -35,7 +35,7 @@ def threshold(comparison: Comparison, key: str) -> None:
         [*curves, pictures.threshold_confusion(comparison, outcome.counts)],
         "Held-out rows of all folds together, with no refit. The red dots mark this threshold on the ROC and "
         "precision–recall curves.",
-        narrowest=320,
+        narrowest=280,
         most=3,
     )
     show.heading("As a diagnostic test")

@@ -33,7 +33,7 @@ def render(comparison: Comparison, key: str) -> None:
     show.charts(
         [subgroups_chart(comparison, key, table, score) for score in sentences.GROUP_SCORES],
         "Held-out rows. Each dot is a group's score, and its line is a 95% interval.",
-        narrowest=300,
+        narrowest=280,
         most=3,
     )
     show.table(sentences.readable_subgroups(table))

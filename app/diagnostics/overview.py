@@ -33,8 +33,9 @@ def roc_and_confusion(comparison: Comparison, key: str) -> None:
     matrices = {
         name: model_confusion(comparison, name, cut, rates=as_rates) for name, cut in thresholds.items()
     }
+    table = computed(roc_curves, comparison, of_class)
     with st.grid(2, min_column_width=330):
-        if len(table := computed(roc_curves, comparison, of_class)):
+        if len(table):
             subject = (
                 wording.roc_subject(summary) if of_class is None else f"Finding {quoted(classes[of_class])}."
             )

@@ -7,6 +7,7 @@ import pandas as pd
 from ..evaluation.comparison import Comparison
 from ..evaluation.uncertainty import Estimate
 from ..text import counted, quoted
+from ..wording.numbers import share
 from .calibration import Calibration
 from .gains import Shortlist
 from .held_out import confusion_at
@@ -39,15 +40,6 @@ def positive_label(comparison: Comparison) -> str:
     return quoted(comparison.dataset.classes[comparison.positive])
 
 
-def percent(share: float) -> str:
-    """Whole, except where that would round to none or all."""
-    if isnan(share):
-        return "n/a"
-    if 0 < share < 0.001 or 0.999 < share < 1:
-        return "under 0.1%" if share < 0.5 else "over 99.9%"
-    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
-
-
 def threshold_in_use(threshold: float | None, label: str) -> str:
     """To follow "with" or "at". `label` is the positive class."""
     return (
@@ -63,7 +55,7 @@ def right_answers(comparison: Comparison, key: str, threshold: float | None) -> 
     in_use = threshold_in_use(threshold, comparison.dataset.classes[comparison.positive])
     return (
         f"At {in_use}, {comparison.names[key]} gets {right:,} of the {total:,} held-out rows right "
-        f"({percent(right / total)}) and {total - right:,} wrong."
+        f"({share(right / total)}) and {total - right:,} wrong."
     )
 
 
@@ -118,8 +110,8 @@ def acting_on(comparison: Comparison, key: str, top: Shortlist) -> str:
     precision = top.precision
     return (
         f"Of the {counted(top.rows, 'row')} that {comparison.names[key]} ranks highest, {top.found:,} are "
-        f"{positive_label(comparison)}: {percent(precision.mean)} (95% interval {percent(precision.low)} to "
-        f"{percent(precision.high)}). That is {percent(top.found / max(top.positives, 1))} of all "
+        f"{positive_label(comparison)}: {share(precision.mean)} (95% interval {share(precision.low)} to "
+        f"{share(precision.high)}). That is {share(top.found / max(top.positives, 1))} of all "
         f"{top.positives:,}, where picking at random would find about {top.by_chance:,.0f}."
     )
 

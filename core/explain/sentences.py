@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..diagnostics.sentences import percent, positive_label
+from ..diagnostics.sentences import positive_label
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import in_a_sentence
 from ..evaluation.uncertainty import Estimate
 from ..text import counted, listed, quoted
+from ..wording.numbers import share
 from .groups import written_values
 from .odds import rival_class
 from .one_row import RowExplanation
@@ -57,6 +58,8 @@ def drivers(comparison: Comparison, key: str, table: pd.DataFrame) -> str:
     top = clear.iloc[0]
     if way := direction_in_words(top["direction"], top["highest"], quoted(first)):
         text += f" The chance of {positive_label(comparison)} {way}."
+    if top["stand_ins"]:
+        text += f" But {quoted(top['stand_ins'][0])} tells much the same, and could stand in for it."
     return text
 
 
@@ -115,14 +118,14 @@ def effect(comparison: Comparison, key: str, column: str, table: pd.DataFrame) -
     name, label = comparison.names[key], positive_label(comparison)
     opening = f"With the other columns as they are, {name} puts the chance of {label}"
     if chances.max() - chances.min() < FLAT * min(1, 10 * chances.max()):
-        return f"{opening} at about {percent(chances.mean())} whatever {quoted(column)} is."
+        return f"{opening} at about {share(chances.mean())} whatever {quoted(column)} is."
     values = written_values(table["value"])
     if not pd.api.types.is_numeric_dtype(table["value"]):
         values = [quoted(value) for value in values]
     high, low = int(chances.argmax()), int(chances.argmin())
     return (
-        f"{opening} at {percent(chances[high])} where {quoted(column)} is {values[high]}, and at "
-        f"{percent(chances[low])} where it is {values[low]}."
+        f"{opening} at {share(chances[high])} where {quoted(column)} is {values[high]}, and at "
+        f"{share(chances[low])} where it is {values[low]}."
     )
 
 
@@ -157,7 +160,7 @@ def readable_odds(table: pd.DataFrame) -> pd.DataFrame:
 
 def score_in_words(comparison: Comparison, key: str, value: float) -> str:
     if comparison.results[key].probabilistic:
-        return f"a chance of {percent(value)} for {positive_label(comparison)}"
+        return f"a chance of {share(value)} for {positive_label(comparison)}"
     return f"a score of {value:z.2f} for {positive_label(comparison)}"
 
 
@@ -191,7 +194,7 @@ def weakest_group(comparison: Comparison, key: str, weak: WeakGroups) -> str:
         return (
             f"Where {quoted(worst['column'])} is {listed(map(quoted, alike['group']), joiner='or')}, {name} "
             f"finds {f'only {found:,}' if found else 'none'} of the {alike['positives'].sum():,} "
-            f"{positive_label(comparison)} rows, against {percent(worst['overall'])} overall."
+            f"{positive_label(comparison)} rows, against {share(worst['overall'])} overall."
         )
     return (
         f"Where {quoted(worst['column'])} is {quoted(worst['group'])} ({counted(worst['rows'], 'row')}), "

@@ -1,5 +1,6 @@
 """Held-out scores for groups of rows, and the search for groups that a model serves badly."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan, nan
 
@@ -119,13 +120,10 @@ def weak_groups(comparison: Comparison, key: str, threshold: float | None = None
     sample = stratified_sample(comparison.y, MAX_SEARCHED_ROWS, comparison.experiment.protocol.seed)
     everyone = _Rows.of(comparison, key, threshold).take(sample)
     searched = []
-    for column in groupable_columns(comparison)[:MAX_SEARCHED_COLUMNS]:
+    for (column, label), members in _distinct_groups(comparison, comparison.tested[sample]):
         checkpoint()
-        groups = grouped(comparison.dataset.column(column).iloc[comparison.tested[sample]])
-        for code, (label, size) in enumerate(zip(groups.labels, groups.sizes, strict=True)):
-            if label != OTHER and MIN_NAMED_ROWS <= size < len(sample):
-                rows = everyone.take(groups.codes == code)
-                searched.append(((column, label, *rows.counts.values()), rows.shares()))
+        rows = everyone.take(members)
+        searched.append(((column, label, *rows.counts.values()), rows.shares()))
 
     overall = {name: share.value for name, share in everyone.shares().items()}
     risk = ALPHA / max(len(searched) * len(overall), 1)  # Bonferroni's
@@ -139,6 +137,19 @@ def weak_groups(comparison: Comparison, key: str, threshold: float | None = None
     shortfall = (table["overall"] - table["at_most"]).sort_values(ascending=False, kind="stable")
     weak = table.loc[shortfall.index[shortfall > CLEARLY_WORSE]].reset_index(drop=True)
     return WeakGroups(weak, len(searched), len(sample) if len(sample) < len(comparison.y) else None)
+
+
+def _distinct_groups(comparison: Comparison, rows: Ints) -> Iterator[tuple[tuple[str, str], Mask]]:
+    """Groups large enough to name. Rows that several columns set apart are given under the first."""
+    seen = set()
+    for column in groupable_columns(comparison)[:MAX_SEARCHED_COLUMNS]:
+        groups = grouped(comparison.dataset.column(column).iloc[rows])
+        for code, (label, size) in enumerate(zip(groups.labels, groups.sizes, strict=True)):
+            members = groups.codes == code
+            identity = np.packbits(members).tobytes()
+            if label != OTHER and MIN_NAMED_ROWS <= size < len(rows) and identity not in seen:
+                seen.add(identity)
+                yield (column, label), members
 
 
 def groupable_columns(comparison: Comparison) -> list[str]:
