@@ -22,6 +22,7 @@ from clflab.core.lessons.wording import pitfalls as words
 from clflab.core.models.registry import TEXTBOOK_MODELS
 
 OWN_TABLE = "This lesson makes its own table, from the sidebar's seed."
+DRAWN_ROWS = 700  # all that are trained on, so that every island has its dot
 CAUSES = {"subjects": "Repeated subjects", "column": "A leaked column"}
 SPLIT_TITLES = {"holdout": "One split", "folds": "Cross-validation"}
 SPLIT_ROWS = (50, 100, 200, 500, 1000, pitfalls.MAX_SPLIT_ROWS)
@@ -50,6 +51,7 @@ def _stepped(label: str, name: str, values: Sequence[int], default: int) -> int:
             value,
             lambda new: widgets.remember(name, new),
             options=values,
+            width=widgets.CONTROL_WIDTH,
         )
     return value
 
@@ -57,7 +59,7 @@ def _stepped(label: str, name: str, values: Sequence[int], default: int) -> int:
 def _overfitting() -> None:
     slide = Slide()
     with slide.settings:
-        plane = pickers.plane(pickers.study())
+        plane = pickers.plane(pickers.study(), DRAWN_ROWS, DRAWN_ROWS)
     if not plane.study.held_out:
         raise InputError(
             "Overfitting shows only on held-out rows, and this data has none; choose other data."
@@ -101,7 +103,7 @@ def _rare() -> None:
     marker = guide("x", percent / 100, f"{percent}%")
     slide.explain(words.rare_class(by_percent[percent]))
     slide.draw(
-        [curves.lines(table, x, y, colours, dots=True, under=marker, height=HEIGHT - 10)],
+        [curves.lines(table, x, y, colours, dots=True, under=marker, height=HEIGHT - 30)],
         f"The scores are on held-out rows, {pitfalls.RARE_ROWS:,} for each share. The classes stay just as "
         f"hard to tell apart: ROC AUC is {by_percent[percent].roc_auc:.2f} here, and "
         f"{by_percent[max(by_percent)].roc_auc:.2f} when they are equally common. {OWN_TABLE}",

@@ -23,7 +23,7 @@ ALL = "all"
 CONTESTS = {"rates": "Three rates", "length": "Rate or length", "start": "Two starts"}
 PENALTIES = {"l2": "L2 (shrinks)", "l1": "L1 (selects)"}
 DRAWN_DEGREES = (1, 3, 10)
-TALLEST_LOSS = 30  # times the loss at the start; a diverging curve leaves the chart there
+TALLEST_LOSS = 300  # times the loss at the start; a diverging curve leaves the chart there
 
 
 def render() -> None:

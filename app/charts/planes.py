@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from clflab.core.boundaries.plane import Plane
+from clflab.core.boundaries.plane import DRAWN_POINTS, Plane
 from clflab.core.boundaries.study import Study
 from clflab.core.lessons.multiclass import CONTESTED, UNCLAIMED
 from clflab.core.lessons.perceptron import ManyLines
@@ -36,7 +36,9 @@ def _classes(colours: Palette, legend: bool) -> Spec:
 def _dot_size(points: int, height: int) -> int:
     if height < TALL:
         return 90 if points < FEW_POINTS else 22
-    return 200 if points < FEW_POINTS else 50
+    if points < FEW_POINTS:
+        return 200
+    return 50 if points <= DRAWN_POINTS else 22
 
 
 def picture(

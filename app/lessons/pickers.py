@@ -70,7 +70,7 @@ def model(
     return names[key], configs[key]
 
 
-def plane(whole: Study, max_rows: int = MAX_ROWS) -> Plane:
+def plane(whole: Study, max_rows: int = MAX_ROWS, drawn: int = DRAWN_POINTS) -> Plane:
     numbers = list(whole.numbers)
     axes = None
     if len(whole.columns) > 2 and len(numbers) >= 2:
@@ -78,4 +78,4 @@ def plane(whole: Study, max_rows: int = MAX_ROWS) -> Plane:
             offered = {"": "(a projection of all columns)"} | {name: name for name in numbers}
             if across := choice("Picture axes", "across", offered):
                 axes = across, choice("And", "up", {name: name for name in numbers if name != across})
-    return computed(make_plane, whole, axes, None if _hand_made() else DRAWN_POINTS, max_rows)
+    return computed(make_plane, whole, axes, None if _hand_made() else drawn, max_rows)

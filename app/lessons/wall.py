@@ -65,10 +65,8 @@ class Slide:
         with self.picture:
             if key:
                 show.key(key)
-            with st.grid(min(columns, len(specs)), min_column_width=NARROWEST, gap="xsmall"):
-                for spec in specs:
-                    show.chart(enlarged(spec))
-        self.caption(how_to_read)
+            large = [enlarged(spec) for spec in specs]
+            show.charts(large, how_to_read, narrowest=NARROWEST, most=min(columns, len(specs)))
 
     def caption(self, how_to_read: str) -> None:
         with self._caption:

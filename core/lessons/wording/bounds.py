@@ -33,9 +33,9 @@ def losses(name: str, measured: Guarantee) -> Explanation:
         )
     formulas = [
         formula(
-            f"{LOSSES[key].name}, its mean and its gradient:",
-            rf"&{LOSSES[key].formula}: \mathbf{{{tex(measured.mean_loss(key))}}} \quad "
-            f"{LOSSES[key].gradient}",
+            f"{LOSSES[key].name}, with a mean of {measured.mean_loss(key):.3f}:",
+            rf"\ell &= {LOSSES[key].formula}",
+            rf"\nabla \ell &= {LOSSES[key].gradient}",
         )
         for key in TYPESET_LOSSES
     ]

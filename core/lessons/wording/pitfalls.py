@@ -30,7 +30,8 @@ def overfitting(curve: ErrorCurve, k: int) -> Explanation:
             formula(
                 "The error on new rows is the training error plus a gap:",
                 r"E_{out} &= E_{in} + (E_{out} - E_{in})",
-                f"{percent(held_out)} &= {percent(training)} + ({percent(held_out - training)})",
+                f"{percent(held_out)} &= {percent(training)} {'-' if held_out < training else '+'} "
+                f"{percent(abs(held_out - training))}",
             )
         ],
     )
