@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, spaced
 from ..caching import cached_property
 from ..folds import Dependence
 from ..limits import enforce
 from ..matrix import Matrix, Origin
 from .columns.base import Coding, Learned, Stored, Training
+from .columns.gaps import GapFlag, telling_gaps
 from .columns.one_hot import EITHER_LEVEL, NO_COLUMN, OneHot
-from .columns.one_hot import MAX_LEVELS as MAX_LEVELS
 from .columns.registry import COLUMN_TYPES
-from .columns.scaling import Scaling
+from .columns.scaling import Scaling, learn_scaling
 from .dataset import Dataset
 from .features import Features, SomeRows
 
 MATRIX_ORDER = ("numbers", "flags", "levels")
+TYPICAL_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,17 @@ class Encoder:
     scaled: list[str]
     scaling: Scaling
     codings: list[Coding]  # in MATRIX_ORDER
-    slots: Any = None  # OLD FORM
+    average: Floats  # of each encoded column over the training rows
+    typical_labels: dict[str, str]  # see `typical`
 
-    stored_as: ClassVar[Stored] = Stored("encoder", ("scaled", "scaling", "codings"))
+    stored_as: ClassVar[Stored] = Stored(
+        "encoder", ("scaled", "scaling", "codings", "average", "typical_labels")
+    )
 
     def __post_init__(self) -> None:
         order = [_matrix_order(coding) for coding in self.codings]
         if len(self.scaled) != len(self.scaling) or order != sorted(order):
             raise ValueError("the encoder's parts do not fit together")
-        self._old_slots()
-
-    def _old_slots(self) -> None:  # OLD FORM
-        hot = [coding for coding in self.codings if isinstance(coding, OneHot)]
-        if self.slots is not None:
-            local = [np.where(s >= 0, s - s[s >= 0].min(initial=2**30), s) for s in self.slots]
-            others = [coding for coding in self.codings if not isinstance(coding, OneHot)]
-            vars(self)["codings"] = others + [replace(c, slots=s) for c, s in zip(hot, local, strict=True)]
-        spans = [(c, span) for c, span in self._spans if isinstance(c, OneHot)]
-        vars(self)["slots"] = [np.where(c.slots >= 0, c.slots + span.start, -1) for c, span in spans]
 
     @cached_property
     def _spans(self) -> list[tuple[Coding, slice]]:
@@ -72,9 +66,11 @@ class Encoder:
         return self._spans[-1][1].stop if self.codings else len(self.scaled)
 
     @property
-    def names(self) -> "_Names":
+    def names(self) -> list[str]:
         """A name for each encoded column."""
-        return _Names([*self.scaled, *(name for coding in self.codings for name in coding.names)])
+        logs = self.scaling.log_unit
+        scaled = [f"log({name})" if logs[j] else name for j, name in enumerate(self.scaled)]
+        return [*scaled, *(name for coding in self.codings for name in coding.names)]
 
     @property
     def sources(self) -> list[str]:
@@ -89,6 +85,14 @@ class Encoder:
     def factors(self) -> Floats:
         """An encoded column is (value − centre)·factor."""
         return np.pad(self.scaling.factor, (0, self.width - len(self.scaled)), constant_values=1)
+
+    @cached_property
+    def typical(self) -> dict[str, float | str]:
+        """An ordinary value of each input column, as `Features.with_values` takes it."""
+        means = {
+            name: float(self.own_units(j, self.average[j : j + 1])[0]) for j, name in enumerate(self.scaled)
+        }
+        return means | self.typical_labels
 
     @property
     def varies(self) -> bool:
@@ -121,9 +125,9 @@ class Encoder:
     def encode(self, features: Features, rows: Ints | None = None) -> Matrix:
         """Rows that the encoder did not learn from. `encode_training` gives the matrix of those it did."""
         rows = np.arange(len(features)) if rows is None else rows
-        return self._matrix(features, rows, [Learned(coding) for coding in self.codings])
+        return self.matrix(features, rows, [Learned(coding) for coding in self.codings])
 
-    def _matrix(self, features: Features, rows: Ints, learned: Sequence[Learned]) -> Matrix:
+    def matrix(self, features: Features, rows: Ints, learned: Sequence[Learned]) -> Matrix:
         if features.schema.scaled != self.scaled:
             raise ValueError("the encoder does not fit these columns")
         dense = np.empty((len(rows), self.width - self._count("levels")))
@@ -176,29 +180,9 @@ class Encoder:
             codings.append(coding)
         places = np.where(kept, np.cumsum(kept) - 1, NO_COLUMN).astype(np.int32)
         hot = np.where(X.hot >= 0, places[np.maximum(X.hot, 0)], X.hot)
-        return replace(self, codings=codings, slots=None), replace(X, hot=hot, width=int(kept.sum()))
-
-    @staticmethod
-    def learn(features: Features, rows: Ints, scale: bool) -> "Encoder":
-        training = Training(SomeRows(features, rows), np.zeros(len(rows), np.int64), 1, Dependence(), ())
-        return _learn(features, rows, scale, training)[0]
-
-    @property
-    def mean(self) -> Floats:
-        return self.scaling.mean
-
-    @property
-    def centre(self) -> Floats:
-        return self.scaling.centre
-
-    @property
-    def factor(self) -> Floats:
-        return self.scaling.factor
-
-
-class _Names(list[str]):  # OLD FORM
-    def __call__(self, schema: object) -> list[str]:
-        return list(self)
+        return replace(self, codings=codings, average=self.average[kept]), replace(
+            X, hot=hot, width=int(kept.sum())
+        )
 
 
 def _matrix_order(coding: Coding) -> int:
@@ -210,22 +194,35 @@ def encode_training(
 ) -> tuple[Encoder, Matrix]:
     """An encoder learned from `rows`, and their matrix. `dependence` is that of these rows."""
     features = dataset.features
-    training = Training(
-        SomeRows(features, rows), dataset.y[rows], len(dataset.classes), dependence or Dependence(), ()
-    )
-    encoder, learned = _learn(features, rows, scale, training)
-    return encoder, encoder._matrix(features, rows, learned)
-
-
-def _learn(features: Features, rows: Ints, scale: bool, training: Training) -> tuple[Encoder, list[Learned]]:
     schema = features.schema
-    scaling = Scaling.learn(features.numbers, rows, len(schema.scaled), scale)
+    training = Training(
+        rows=SomeRows(features, rows),
+        y=dataset.y[rows],
+        classes=len(dataset.classes),
+        dependence=dependence or Dependence(),
+        undo=schema.undo,
+        alone=not any(feature.direct for feature in schema.features),
+    )
+    scaling, gap_counts = learn_scaling(features.numbers, rows, len(schema.scaled), scale, training.undo)
     learned: list[Learned] = []
+    if "missing_flags" not in training.undo:
+        telling = telling_gaps(features.numbers, rows, gap_counts, training.y, training.classes)
+        learned += [Learned(GapFlag(schema.scaled[place])) for place in telling]
     for type_name, members in schema.by_type.items():
         learned += COLUMN_TYPES[type_name].learn(members, training)
     learned.sort(key=lambda part: _matrix_order(part.coding))
-    encoder = Encoder(schema.scaled, scaling, [part.coding for part in learned])
-    enforce(
-        "columns", encoder.width, "With one column for each category level, the table has", "leave some out"
-    )
-    return encoder, learned
+
+    sample = SomeRows(features, rows[spaced(len(rows), TYPICAL_ROWS)])
+    typical = {f.name: f.typical(sample.stored(f.name)) for f in schema.features if f.type_name != "number"}
+    encoder = Encoder(schema.scaled, scaling, [part.coding for part in learned], np.empty(0), typical)
+    subject = "With one column for each category level, the table has"
+    enforce("columns", encoder.width, subject, "leave some out")
+    X = encoder.matrix(features, rows, learned)
+    return replace(encoder, average=_column_means(X, scaling)), X
+
+
+def _column_means(X: Matrix, scaling: Scaling) -> Floats:
+    means = np.bincount(X.hot[X.hot >= 0], minlength=X.width) / len(X)
+    means[: len(scaling)] = (scaling.mean - scaling.centre) * scaling.factor
+    means[len(scaling) : X.dense.shape[1]] = X.dense[:, len(scaling) :].mean(axis=0)
+    return means

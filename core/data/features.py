@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,6 @@ import pandas as pd
 from ..arrays import Floats, Ints, blocks
 from ..caching import cached_property
 from .columns.base import Cells, Feature, Stored
-
-SHOWN_COLUMNS = 400
 
 
 @dataclass(frozen=True)
@@ -23,6 +20,7 @@ class Schema:
     decimal: str | None = None
     positions: list[str] | None = None  # all the table's columns, if it had no header
     identifier: str | None = None  # the column that names the rows
+    undo: tuple[str, ...] = ()  # actions of the audit that the user reversed, for the encoder to leave out
 
     stored_as: ClassVar[Stored] = Stored("schema", ("features", "decimal", "positions", "identifier"))
 
@@ -158,6 +156,11 @@ class Features:
         """Without the columns that models see only through something drawn from them."""
         return self.only([feature.name for feature in self.schema.features if feature.direct])
 
+    def summarised(self, training_rows: int | None = None) -> "Features":
+        """With a record of each column's usual values, against which another table can be checked."""
+        features = [f.summarised(self.stored(f.name)[:training_rows]) for f in self.schema.features]
+        return replace(self, schema=replace(self.schema, features=features))
+
     def followed_by(self, matched: "Features") -> "Features":
         """These rows, then those of another table that was matched to this schema."""
         identifiers = None
@@ -169,7 +172,7 @@ class Features:
         numbers = np.vstack([self.numbers, matched.numbers])
         return Features(matched.schema, numbers, np.vstack([self.codes, matched.codes]), identifiers)
 
-    def frame(self, rows: Ints, max_columns: int | None = SHOWN_COLUMNS) -> pd.DataFrame:
+    def frame(self, rows: Ints, max_columns: int | None = None) -> pd.DataFrame:
         """Some rows in the columns' own units."""
         features = self.schema.features[:max_columns]
         return pd.DataFrame({f.name: f.shown(self.stored(f.name)[rows]) for f in features})
@@ -200,10 +203,3 @@ def _stacked(columns: list[np.ndarray], rows: Ints, dtype: type) -> np.ndarray:
         for part in blocks(len(rows), min(len(columns), 100) * 4):
             block[part] = np.array([column[part if whole else rows[part]] for column in columns]).T
     return block
-
-
-def __getattr__(name: str) -> Any:
-    """Until `dataset.py` imports these from `matching.py`."""
-    if name in ("locate", "matched_features"):
-        return getattr(import_module(".matching", __package__), name)
-    raise AttributeError(name)

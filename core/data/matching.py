@@ -1,19 +1,22 @@
 """Finding the training table's features in another table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError
 from ..notices import Notice
 from ..text import counted, listed, quoted
-from .columns.column import Column, Columns
+from .columns.base import Cells
+from .columns.column import Columns
 from .features import Features, Schema
 from .table import Table, is_blank
 
 MAX_STRAY_NOTICES = 10
+MAX_ROW_WARNINGS = 3
 
 
 def locate(table: Table, schema: Schema, wanted: list[str], target: str) -> dict[str, str]:
@@ -41,26 +44,60 @@ def _by_position(table: Table, positions: list[str], wanted: list[str], target: 
     )
 
 
-def matched_features(
-    columns: Columns, schema: Schema, located: dict[str, str], rows: Ints
-) -> tuple[Features, list[Notice]]:
+@dataclass(frozen=True)
+class Matched:
+    features: Features
+    notices: list[Notice]
+    columns: list[Cells]
+
+    def warnings(self) -> np.ndarray | None:
+        """For each row of the table, why its score may not be trusted, or ""; None if no row has a reason."""
+        doubts = [
+            (cells.feature.name, doubt)
+            for cells in self.columns
+            for doubt in cells.doubts
+            if doubt.rows.any()
+        ]
+        if not doubts:
+            return None
+        # Rows with the same reasons share one text, which is built once.
+        texts = [""]
+        codes = np.zeros(len(doubts[0][1].rows), np.int64)
+        counts = np.zeros(len(codes), np.int64)
+        for name, doubt in doubts:
+            counts += doubt.rows
+            for rows, addition in (
+                (doubt.rows & (counts <= MAX_ROW_WARNINGS), f"{quoted(name)} has {doubt.reason}."),
+                (doubt.rows & (counts == MAX_ROW_WARNINGS + 1), "Other columns are in doubt too."),
+            ):
+                places, earlier = pd.factorize(codes[rows])
+                codes[rows] = len(texts) + places
+                texts += [f"{texts[code]} {addition}".lstrip() for code in earlier]
+        return np.array(texts, object)[codes]
+
+
+def match_table(columns: Columns, schema: Schema, located: dict[str, str], rows: Ints) -> Matched:
     """Another table's features, in the terms of `schema`."""
     matched = [feature.match(columns[located[feature.name]]) for feature in schema.features]
     features = Features.of(schema, matched, rows)
     if schema.identifier in located:
         identifiers = row_names(columns.table, located[schema.identifier], rows)
         features = replace(features, identifiers=identifiers.rename(schema.identifier))
-    notices = stray_notices([columns[located[name]] for name in features.numeric_names])
-    unseen = [
-        f"{quoted(cells.feature.name)} ({counted(count, 'row')})"
-        for cells in matched
-        for doubt in cells.doubts
-        if (count := int(doubt.rows[rows].sum()))
-    ]
-    if unseen:
-        text = f"Values that were rare or absent in training count as “other” in {listed(unseen)}."
-        notices.append(Notice("unseen_levels", text))
-    return features, notices
+    notices = doubt_notices(matched, columns.table)
+    if drifted := tuple(cells.feature.name for cells in matched if cells.drifted):
+        text = (
+            f"The values of {listed(map(quoted, drifted))} are spread quite differently from the training "
+            "rows', so the model may do worse than it did there."
+        )
+        notices.append(Notice("drift", text, drifted))
+    return Matched(features, notices, matched)
+
+
+def matched_features(
+    columns: Columns, schema: Schema, located: dict[str, str], rows: Ints
+) -> tuple[Features, list[Notice]]:
+    matched = match_table(columns, schema, located, rows)
+    return matched.features, matched.notices
 
 
 def row_names(table: Table, name: str, rows: Ints) -> pd.Series:
@@ -69,14 +106,26 @@ def row_names(table: Table, name: str, rows: Ints) -> pd.Series:
     return names.rename(name)
 
 
-def stray_notices(columns: Sequence[Column]) -> list[Notice]:
-    strays = [(column.name, column.stray_lines) for column in columns if len(column.stray_rows)]
-    return [
-        Notice(
-            "stray_values",
-            f"{quoted(name)} has {counted(len(lines), 'cell')} with a word or an infinity in place of a "
-            f"number, treated as missing: line {listed(lines)}.",
-            (name,),
-        )
-        for name, lines in strays[:MAX_STRAY_NOTICES]
-    ]
+def doubt_notices(columns: Sequence[Cells], table: Table) -> list[Notice]:
+    """Stray cells get a notice for each column, with their lines. Other doubts get one for each reason."""
+    strays: list[Notice] = []
+    counts: dict[tuple[str, str], dict[str, int]] = {}
+    for cells in columns:
+        name = cells.feature.name
+        for doubt in cells.doubts:
+            if not (count := int(doubt.rows.sum())):
+                continue
+            if doubt.code != "stray_values":
+                counts.setdefault((doubt.code, doubt.reason), {})[name] = count
+            elif len(strays) < MAX_STRAY_NOTICES:
+                lines = listed(table.lines[doubt.rows].tolist())
+                text = (
+                    f"{quoted(name)} has {counted(count, 'cell')} with {doubt.reason}, treated as missing: "
+                    f"line {lines}."
+                )
+                strays.append(Notice(doubt.code, text, (name,)))
+    others = []
+    for (code, reason), by_name in counts.items():
+        where = listed(f"{quoted(name)} ({counted(count, 'row')})" for name, count in by_name.items())
+        others.append(Notice(code, f"Found {reason}, in {where}.", tuple(by_name)))
+    return strays + others

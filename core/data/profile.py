@@ -3,16 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
 from ..experiment import Data
+from ..folds import Dependence
+from .columns.base import Feature
 from .dataset import Dataset
+from .encoding import Encoder, encode_training
 from .table import Table
 
 PREVIEW_ROWS = 100
 PREVIEW_COLUMNS = 60
-BINS = 30
-SHOWN_LEVELS = 20
-NO_BIN = -1
 
 
 def preview(table: Table) -> pd.DataFrame:
@@ -24,53 +23,45 @@ def preview(table: Table) -> pd.DataFrame:
     return pd.DataFrame(cells, index=pd.Index(table.lines[:PREVIEW_ROWS], name="Line"))
 
 
-def column_overview(dataset: Dataset, names: list[str], data: Data) -> pd.DataFrame:
+def column_overview(dataset: Dataset, names: list[str], data: Data, scale: bool = True) -> pd.DataFrame:
+    """How each column is used by a model that is trained on all the training file's rows."""
     facts: dict[str, tuple[str, int | None, str]] = {
         name: (f"left out: {reason}", None, "") for name, reason in dataset.excluded.items()
     }
     facts[dataset.target] = ("target", None, f"{len(dataset.classes)} classes")
-    for feature in dataset.features.schema.features:
+    training_rows = np.arange(dataset.training_rows)
+    dependence = Dependence(dataset.structure.groups).take(training_rows)
+    encoder, _ = encode_training(dataset, training_rows, scale, dependence)
+    for place, feature in enumerate(dataset.features.schema.features):
         stored = dataset.features.stored(feature.name)[: dataset.training_rows]
-        facts[feature.name] = (feature.type_name, *feature.describe(stored))
+        facts[feature.name] = (_used_as(feature, place, encoder), *feature.describe(stored))
     rows = [(name, data.types.get(name, "automatic"), *facts[name]) for name in names]
     overview = pd.DataFrame(rows, columns=["Column", "Type", "Used as", "Missing cells", "Values"])
     return overview.astype({"Missing cells": "Int64"})
 
 
+def _used_as(feature: Feature, place: int, encoder: Encoder) -> str:
+    details = [coding.description for coding in encoder.codings_of(feature.name) if coding.description]
+    if feature.scaled and encoder.scaling.log_unit[place]:
+        details.insert(0, "on a log scale")
+    if feature.scaled and encoder.scaling.contained[place]:
+        details.insert(0, "wild values limited")
+    if not details and not feature.direct:
+        details = ["nothing in it tells the classes apart"]
+    details = [*feature.details, *details]
+    return f"{feature.type_name}: {', '.join(details)}" if details else feature.type_name
+
+
 def distribution(dataset: Dataset, name: str) -> pd.DataFrame:
-    """For each class, the share of its rows in each bin (`x`) of a number or each `level` of a category."""
-    features = dataset.features
-    if features.feature(name).coded:
-        column = "level"
-        bins, labels = _commonest(features.stored(name), features.feature(name).labels)
-    else:
-        column = "x"
-        bins, labels = _binned(features.stored(name))
+    """For each class, the share of its rows in each bin (`x`) of a number, or with each `level` or word."""
     classes = len(dataset.classes)
-    cells = (dataset.y * len(labels) + bins)[bins != NO_BIN]
-    rows = np.bincount(cells, minlength=classes * len(labels))
-    shares = rows / np.repeat(np.bincount(dataset.y, minlength=classes), len(labels))
-    series = np.repeat(dataset.classes, len(labels))
-    return pd.DataFrame({column: np.tile(labels, classes), "series": series, "rows": rows, "y": shares})
-
-
-def _commonest(codes: Ints, levels: list[str]) -> tuple[Ints, np.ndarray]:
-    """Each row's place among the commonest levels, and those levels."""
-    labels = np.array([level or "(blank)" for level in levels] + ["(unseen)"], object)
-    counts = np.bincount(codes, minlength=len(labels))
-    shown = np.sort(np.argsort(-counts, kind="stable")[: min(SHOWN_LEVELS, np.count_nonzero(counts))])
-    places = np.full(len(labels), NO_BIN)
-    places[shown] = np.arange(len(shown))
-    return places[codes], labels[shown]
-
-
-def _binned(values: Floats) -> tuple[Ints, np.ndarray]:
-    """Each row's bin, and the bins' middles. A short run of whole numbers gets a bin for each."""
-    known = values[~np.isnan(values)]
-    low, high = (known.min(), known.max()) if len(known) else (0, 0)
-    if high - low < 2 * BINS and not (known % 1).any():
-        count, start, step = int(high - low) + 1, low - 0.5, 1.0
-    else:
-        count, start, step = BINS, low, (high - low) / BINS or 1
-    bins = np.nan_to_num(np.minimum((values - start) // step, count - 1), nan=NO_BIN).astype(int)
-    return bins, start + step * (np.arange(count) + 0.5)
+    bins, rows = dataset.features.feature(name).tally(dataset.features.stored(name), dataset.y, classes)
+    shares = rows / np.maximum(np.bincount(dataset.y, minlength=classes), 1)[:, None]
+    return pd.DataFrame(
+        {
+            "level" if bins.dtype == object else "x": np.tile(bins, classes),
+            "series": np.repeat(dataset.classes, len(bins)),
+            "rows": rows.ravel(),
+            "y": shares.ravel(),
+        }
+    )

@@ -1,11 +1,12 @@
 """Making a saved model, from a comparison or from its file."""
 
 import os
+import platform
 from dataclasses import replace
+from importlib import metadata
 
 import numpy as np
 
-from ..arrays import Ints
 from ..data.encoding import Encoder
 from ..data.features import Features, Schema, storage_order
 from ..data.readers.reading import load
@@ -14,12 +15,14 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.fitting import Trained, Trainer
 from ..execution import single_blas_thread
 from ..text import listed, quoted
+from ..version import version
 from .formats import DAMAGED, unpacked
 from .plain import from_plain
-from .saved_model import SavedModel
+from .saved_model import Record, SavedModel
 
 __all__ = ["SavedModel", "load_model", "refit"]
 
+RECORDED_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 SCORED_ROWS = 20_000  # how many rows a saved model is expected to score at once, for its time budget
 
 
@@ -40,33 +43,53 @@ def refit(comparison: Comparison, key: str | None = None, threshold: float | Non
         trainer = Trainer(dataset, rows, comparison.experiment.protocol, comparison.plan)
         trained = trainer.fit(configs[key], min(SCORED_ROWS, len(dataset)), final=True)
     if threshold is not None:
-        _check_threshold(threshold, len(dataset.classes), trained.rule.probabilistic)
+        _check_threshold(threshold, trained.rule.probabilistic)
+    schema = dataset.features.summarised(dataset.training_rows).schema
+    if trained.rule.saveable:  # a user's pipeline reads the columns itself, and may need any of them
+        schema = _for_saving(schema, trainer.encoder)
     return SavedModel(
         name=comparison.names[key],
         target=dataset.target,
         classes=dataset.classes,
         positive=comparison.positive,
         threshold=threshold,
-        schema=_for_saving(dataset.features, rows, trainer.encoder),
+        schema=schema,
         encoder=trainer.encoder,
         rule=trained.rule,
         note=_note(trained, trainer.encoder),
+        columns=dataset.columns,
+        record=_record(comparison, key),
     )
 
 
-def _check_threshold(threshold: float, classes: int, probabilistic: bool) -> None:
-    if classes > 2:
-        raise InputError("A threshold needs two classes; leave it out.")
+def _check_threshold(threshold: float, probabilistic: bool) -> None:
     if not (0 <= threshold <= 1 if probabilistic else np.isfinite(threshold)):
         raise InputError(f"The threshold {threshold} is not a probability; give a number from 0 to 1.")
 
 
-def _for_saving(features: Features, rows: Ints, encoder: Encoder) -> Schema:
+def _for_saving(schema: Schema, encoder: Encoder) -> Schema:
+    """Without dates and texts from which nothing was learned, which new rows then need not have."""
     saved = [
-        feature.for_saving(features.stored(feature.name)[: len(rows)], encoder.codings_of(feature.name))
-        for feature in features.schema.features
+        feature.for_saving(encoder.codings_of(feature.name))
+        for feature in schema.features
+        if feature.direct or encoder.codings_of(feature.name)
     ]
-    return replace(features.schema, features=saved)
+    return replace(schema, features=saved, undo=())
+
+
+def _record(comparison: Comparison, key: str) -> Record:
+    summary = comparison.summary
+    model = summary.models[key]
+    return Record(
+        metric=summary.metric,
+        split=summary.split,
+        scores=model.scores,
+        intervals=model.intervals,
+        rows=comparison.dataset.training_rows,
+        fingerprint=summary.data.fingerprint,
+        versions={"clflab": version(), "python": platform.python_version()}
+        | {library: metadata.version(library) for library in RECORDED_LIBRARIES},
+    )
 
 
 def _note(trained: Trained, encoder: Encoder) -> str:
@@ -102,6 +125,8 @@ def _try_out(model: SavedModel) -> None:
     row = Features(
         schema, np.full((1, len(schema.numbers)), np.nan), np.zeros((1, len(schema.categories)), np.int32)
     )
+    if model.encoder.average.shape != (model.encoder.width,):
+        raise ValueError("the averages do not fit the columns")
     outputs = 1 if len(model.classes) == 2 else len(model.classes)
     if model.scores(row).shape != (outputs, 1) or not 0 <= model.positive < len(model.classes):
         raise ValueError("the scores do not fit the classes")

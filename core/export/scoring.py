@@ -30,21 +30,24 @@ class Predictions:
 
 def beside_input(data: Input, table: Table, added: dict[str, Any]) -> pd.DataFrame:
     """Every input row in order. One that could not be read comes out with its text and no prediction."""
-    if isinstance(data, pd.DataFrame):
-        given = data
-    else:
-        given = pd.DataFrame({name: table.text(c).to_pandas() for c, name in enumerate(table.names)})
+    given = data if isinstance(data, pd.DataFrame) else table.frame()
     # Earlier columns with these names are kept under other names.
-    names = unique_names([*added, "problem", *map(str, given.columns)])[len(added) + 1 :]
-    given = given.rename(
-        columns={old: new for old, new in zip(given.columns, names, strict=True) if old in added}
-    )
-    result = pd.concat([given, pd.DataFrame(added, index=given.index)], axis=1)
+    taken = [*added, "problem"] if table.set_aside else list(added)
+    names = unique_names([*taken, *map(str, given.columns)])[len(taken) :]
+    renamed = {old: new for old, new in zip(given.columns, names, strict=True) if old in taken}
+    result = pd.concat([given.rename(columns=renamed), pd.DataFrame(added, index=given.index)], axis=1)
     if not table.set_aside:
         return result
+    result = with_unread_rows(result, table)
     problems = {
         line: f"Line {line} was not scored, as a row {why}: {text}"
         for line, (why, text) in table.set_aside.items()
     }
-    unread = pd.Series(problems, name="problem").to_frame()
-    return pd.concat([result.set_axis(table.lines), unread]).sort_index().reset_index(drop=True)
+    return result.assign(problem=pd.Series(problems)).reset_index(drop=True)
+
+
+def with_unread_rows(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """With an empty row in the place of each that was set aside, and then indexed by line."""
+    if not table.set_aside:
+        return frame
+    return frame.set_axis(table.lines).reindex(sorted([*table.lines.tolist(), *table.set_aside]))

@@ -16,15 +16,17 @@ from ..columns.identifiers import named_as_identifier
 from ..columns.registry import COLUMN_TYPES, TYPE_CHOICES, recognised_type
 from ..columns.spelling import BLANK
 from ..features import Features, Schema
-from ..matching import row_names, stray_notices
+from ..matching import doubt_notices, row_names
 from .leaks import is_recoded_target
+from .stand_ins import without_stand_ins
 from .target import Labels
+from .treatments import treatment_notices
 
+UNCLEAR_DATES = "unclear dates"
 # For each reason to leave a column out, the notice's code and words.
 LEFT_OUT = {
     "identifier": ("identifier", "names or codes that identify rows rather than describe them"),
-    "free text": ("free_text", "free text"),
-    "date": ("date", "dates often track how the data was collected, but can be used as counts of days"),
+    UNCLEAR_DATES: ("date", "the day or the month could come first, so the date order has to be set"),
     "copy of the target": ("target_copy", "the target under another coding"),
     "constant": ("constant", "the same in every row"),
     "empty": ("constant", "empty in every row"),
@@ -48,11 +50,17 @@ def choose_features(
             continue
         chosen = name in data.types or listed_names is not None
         role = _role(column, data, listed_names, keys)
-        if role not in COLUMN_TYPES or (role == "date" and not chosen):
+        if role == "date" and not chosen and not _order_is_clear(column):
+            role = UNCLEAR_DATES
+        if role not in COLUMN_TYPES:
             excluded[name] = role
             continue
         cells = COLUMN_TYPES[role].read(column, chosen, data.undo)
-        if not chosen and is_recoded_target(_known_values(cells)[rows], labels.y, len(labels.classes)):
+        if (
+            not chosen
+            and cells.feature.direct
+            and is_recoded_target(_known_values(cells)[rows], labels.y, len(labels.classes))
+        ):
             excluded[name] = "copy of the target"
         else:
             used.append(cells)
@@ -65,14 +73,16 @@ def choose_features(
     table = columns.table
     identifier = _identifier(columns, excluded)
     positions = table.names if table.headerless else None
-    schema = Schema([], table.reading.decimal or columns.decimal, positions, identifier)
+    schema = Schema([], table.reading.decimal or columns.decimal, positions, identifier, data.undo)
     features = Features.of(schema, used, labels.rows)
+    if "stand_ins" not in data.undo:
+        features = without_stand_ins(features)
     if identifier:
         features = replace(features, identifiers=row_names(table, identifier, labels.rows))
     notices = [
         *_exclusion_notices(excluded),
-        *stray_notices([columns[name] for name in features.numeric_names]),
-        *_spelling_notices(columns, features, data),
+        *doubt_notices(used, table),
+        *treatment_notices(columns, features, labels, data),
     ]
     return features, excluded, notices
 
@@ -98,11 +108,21 @@ def _role(column: Column, data: Data, listed_names: set[str] | None, keys: Colle
     insisted = choice == "use" if listed_names is None else name in listed_names
     if insisted:
         return choice if choice in COLUMN_TYPES else recognised_type(column).type_name
-    if name in (data.group, data.time) or (name in keys and choice is None):
+    splits = name in (data.group, data.time) or (name in keys and choice is None)
+    # A date that orders the rows still has weekdays and hours.
+    if splits and (name == data.group or choice or listed_names is not None or column.guess != "date"):
         return "used for the split"
     if listed_names is not None or choice == "ignore":
         return "not chosen"
     return choice or column.guess
+
+
+def _order_is_clear(column: Column) -> bool:
+    try:
+        column.days()
+    except InputError:
+        return False
+    return True
 
 
 def _known_values(cells: Cells) -> Floats:
@@ -128,13 +148,3 @@ def _exclusion_notices(excluded: dict[str, str]) -> list[Notice]:
         if names := tuple(name for name in excluded if excluded[name] == reason):
             notices.append(Notice(code, f"Left out {listed(map(quoted, names))}: {words}.", names))
     return notices
-
-
-def _spelling_notices(columns: Columns, features: Features, data: Data) -> list[Notice]:
-    merge = "merged_labels" not in data.undo
-    categories = [name for name, type_name in features.types.items() if type_name == "category"]
-    merged = tuple(name for name in categories if columns[name].categories(merge).merged)
-    if not merged:
-        return []
-    text = f"Merged different spellings of the same value in {listed(map(quoted, merged))}."
-    return [Notice("merged_labels", text, merged)]

@@ -13,11 +13,13 @@ from ...limits import enforce
 from ...notices import Notice
 from ...text import counted, listed, quoted
 from ..columns.column import Column, Columns
-from ..columns.raw import FEW_LEVELS
+from ..columns.raw import FEW_LEVELS, Categories
 from ..columns.spelling import BLANK
 
 SMALLEST_CLASS = 5
 NO_LABEL = "(no label)"
+SHOWN_MERGES = 6
+NOT_CLASSES = {"identifier": "identifiers", "text": "free text", "date": "dates"}
 _USUAL_NAMES = [
     re.compile(r"target|labels?|class(es)?|y|标签|类别", re.IGNORECASE),
     re.compile(
@@ -80,42 +82,58 @@ def _is_quantity(values: "pd.Series[float]") -> bool:
 def read_labels(column: Column, data: Data) -> Labels:
     name = quoted(column.name)
     if data.types.get(column.name) != "category":
-        if column.numeric and _is_quantity(pd.Series(column.numbers).dropna()):
-            raise InputError(
-                f"{name} is a quantity, not a set of classes; choose another target, group it into classes, "
-                "or set its type to category if its numbers are class codes."
-            )
-        if not column.numeric and column.guess in ("identifier", "free text", "date"):
-            raise InputError(
-                f"{name} holds {column.guess}s, not classes; choose another target.".replace("texts", "text")
-            )
-    found = column.categories(merge="merged_labels" not in data.undo)
-    counts = np.bincount(found.codes, minlength=len(found.levels))
+        _check_holds_classes(column)
+    categories = column.categories(merge="merged_labels" not in data.undo)
+    counts = np.bincount(categories.codes, minlength=len(categories.levels))
     usable = np.ones(len(counts), np.bool_)
     notices = []
-    if found.merged:
-        merges = (
-            f"{listed(map(quoted, others))} as {quoted(label)}" for label, others in found.merged.items()
-        )
-        notices.append(Notice("merged_labels", f"In {name}, read {'; '.join(list(merges)[:6])}."))
-    if BLANK in found.levels and "missing_target" not in data.undo:
-        blank = found.levels.index(BLANK)
+    if categories.merged:
+        notices.append(Notice("merged_labels", f"In {name}, read {_merges(column, categories, counts)}."))
+    if BLANK in categories.levels and "missing_target" not in data.undo:
+        blank = categories.levels.index(BLANK)
         usable[blank] = False
-        notices.append(
-            Notice("missing_target", f"Set aside {counted(counts[blank], 'row')} with no label in {name}.")
-        )
+        text = f"Set aside {counted(counts[blank], 'row')} with no label in {name}."
+        notices.append(Notice("missing_target", text))
     rare = usable & (counts < SMALLEST_CLASS)
     if rare.any() and (usable & ~rare).sum() >= 2 and "rare_class" not in data.undo:
         usable &= ~rare
-        which = listed(
-            f"{quoted(found.levels[k])} ({counted(counts[k], 'row')})" for k in np.flatnonzero(rare)
+        # A rare label may be a remark about one person, so its line stands in for it.
+        lines = column.lines[rare[categories.codes]].tolist()
+        text = (
+            f"Set aside {counted(len(lines), 'row')} of {counted(int(rare.sum()), 'class', 'classes')} too "
+            f"rare to split, with under {SMALLEST_CLASS} rows: line {listed(lines)}."
         )
-        notices.append(Notice("rare_class", f"Set aside classes with too few rows to split: {which}."))
+        notices.append(Notice("rare_class", text))
 
-    classes = [level or NO_LABEL for level, kept in zip(found.levels, usable, strict=True) if kept]
+    classes = [level or NO_LABEL for level, kept in zip(categories.levels, usable, strict=True) if kept]
     if len(classes) < 2:
         only = f"only one class, {quoted(classes[0])}" if classes else "no class in any row"
-        raise InputError(f"{name} has {only}; choose a target with at least two.")
+        raise InputError(f"{name} has {only}; choose a target with at least two.", setting="target")
     enforce("classes", len(classes), f"{name} has", "choose another target")
-    rows = np.flatnonzero(usable[found.codes])
-    return Labels(rows, (np.cumsum(usable) - 1)[found.codes[rows]], classes, notices)
+    rows = np.flatnonzero(usable[categories.codes])
+    return Labels(rows, (np.cumsum(usable) - 1)[categories.codes[rows]], classes, notices)
+
+
+def _check_holds_classes(column: Column) -> None:
+    name = quoted(column.name)
+    if column.numeric and not column.declared_category and _is_quantity(pd.Series(column.numbers).dropna()):
+        raise InputError(
+            f"{name} is a quantity, not a set of classes; choose another target, group it into classes, "
+            "or set its type to category if its numbers are class codes."
+        )
+    if not column.numeric and column.guess in NOT_CLASSES:
+        raise InputError(f"{name} holds {NOT_CLASSES[column.guess]}, not classes; choose another target.")
+
+
+def _merges(column: Column, categories: Categories, counts: Ints) -> str:
+    """Only labels and spellings that many rows hold are quoted."""
+    spelled = dict(zip(column.distinct.texts.to_pylist(), column.distinct.counts.tolist(), strict=True))
+    rows = dict(zip(categories.levels, counts.tolist(), strict=True))
+    merges = []
+    for label, others in categories.merged.items():
+        if rows[label] >= SMALLEST_CLASS:
+            common = [quoted(other) for other in others if spelled[other] >= SMALLEST_CLASS]
+            if len(common) < len(others):
+                common.append(counted(len(others) - len(common), "rare spelling"))
+            merges.append(f"{listed(common)} as {quoted(label)}")
+    return "; ".join(merges[:SHOWN_MERGES]) or "different spellings of a rare label as one"

@@ -39,6 +39,7 @@ class Training:
     classes: int
     dependence: Dependence
     undo: Collection[str]  # actions of the audit that the user reversed
+    alone: bool  # no column is `direct`, so a weak coding can spoil nothing
 
 
 class Coding(ABC):
@@ -66,6 +67,12 @@ class Coding(ABC):
         """The labels that it tells apart, if its source is coded."""
         return []
 
+    def places(self, rows: Rows) -> Ints:
+        """Where each row's value is among `labels`; -1 for any other value."""
+        place = {label: position for position, label in enumerate(self.labels)}
+        by_code = [place.get(label, -1) for label in rows.feature(self.source).labels]
+        return np.asarray(np.array([*by_code, -1])[rows.stored(self.source)])
+
     @property
     def description(self) -> str:
         """A few words for the table of columns, if the feature's own do not cover it."""
@@ -85,11 +92,11 @@ class Learned(NamedTuple):
 
 @dataclass(frozen=True)
 class Doubt:
-    """Rows of another table whose cells do not match the training rows'. The words quote no cell."""
+    """Rows whose cells could not be taken as they stood. The words quote no cell."""
 
     code: str
     rows: Mask
-    reason: str  # follows the column's name
+    reason: str  # what was found, as in "a blank where training had none"
 
 
 @dataclass(frozen=True)
@@ -99,6 +106,18 @@ class Cells:
     feature: "Feature"
     stored: np.ndarray
     doubts: list[Doubt] = field(default_factory=list)
+    drifted: bool = False  # whether another table's values, taken together, are unlike the training rows'
+
+
+class Tally(NamedTuple):
+    bins: np.ndarray  # numbers along an axis, or labels
+    rows: Ints  # (classes, bins)
+
+
+def tallied(places: Ints, bins: np.ndarray, y: Ints, classes: int) -> Tally:
+    """From each row's place among the bins, which is negative for a row in none."""
+    cells = (y * len(bins) + places)[places >= 0]
+    return Tally(bins, np.bincount(cells, minlength=classes * len(bins)).reshape(classes, len(bins)))
 
 
 class Description(NamedTuple):
@@ -156,6 +175,11 @@ class Feature(ABC):
         """Roughly how many columns of the matrix it gives."""
         return 1
 
+    @property
+    def details(self) -> list[str]:
+        """What the table of columns should say of it, beside its type and its codings."""
+        return []
+
     @abstractmethod
     def shown(self, stored: np.ndarray) -> pd.Series:
         """The values in the column's own units."""
@@ -164,9 +188,21 @@ class Feature(ABC):
     def store(self, shown: pd.Series) -> Cells:
         """The inverse of `shown`."""
 
+    def typical(self, stored: np.ndarray) -> str:
+        """An ordinary value, as text that `store` takes. Plain numbers have their mean instead."""
+        return ""
+
     @abstractmethod
     def describe(self, stored: np.ndarray) -> Description: ...
 
-    def for_saving(self, stored: np.ndarray, codings: Sequence[Coding]) -> Self:
-        """With what scoring needs to know of the training rows, and nothing else of them."""
+    @abstractmethod
+    def tally(self, stored: np.ndarray, y: Ints, classes: int) -> Tally:
+        """How each class's rows are spread, for a chart."""
+
+    @abstractmethod
+    def summarised(self, stored: np.ndarray) -> Self:
+        """With what `match` needs to know of the training rows, to tell when new ones are unlike them."""
+
+    def for_saving(self, codings: Sequence[Coding]) -> Self:
+        """With nothing of the training rows that its codings do not need."""
         return self

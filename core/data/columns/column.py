@@ -8,10 +8,9 @@ import pandas as pd
 from ...caching import cached_property
 from ..table import Table
 from .identifiers import is_serial, named_as_identifier
-from .raw import FEW_LEVELS, RawColumn
+from .raw import FEW_LEVELS, HEAD, RawColumn
 from .registry import recognised_type
 
-HEAD = 2_000  # rows that are enough to show that numbers are not all whole
 KEY_COLUMNS = 20  # columns that are enough to tell rows apart
 
 
@@ -29,7 +28,7 @@ class Column(RawColumn):
         values = self.numbers
         named = named_as_identifier(self.name)
         first, last = float(values[0]), float(values[-1])
-        if not named and first != last and first % 1 > 0 and last % 1 > 0:
+        if not named and not self.declared_category and first != last and first % 1 > 0 and last % 1 > 0:
             return "number"  # the usual case, settled without a pass over the rows
         present = values[~np.isnan(values)]
         if not len(present):
@@ -39,26 +38,25 @@ class Column(RawColumn):
             return "constant" if len(present) == len(values) else "category"
         head = present[:HEAD]
         if (head % 1).any():
-            return "number"
+            return "category" if self.declared_category else "number"
         if named:
             return "identifier" if len(pd.unique(present)) > min(FEW_LEVELS, len(present) / 2) else "category"
         varied = len(np.unique(head)) > min(FEW_LEVELS, 0.9 * len(head))
-        if varied and is_serial(present, self._columns.rows_per_distinct_row):
+        if varied and not self.holds_packed_dates and is_serial(present, self._columns.rows_per_distinct_row):
             return "identifier"
         return recognised_type(self).type_name
 
     def _guess_text(self) -> str:
         if not self.filled.any():
             return "empty"
+        if len(self.distinct.texts) == 1:
+            return "constant"
         type_name = recognised_type(self).type_name
         if type_name != "category":
             return type_name
-        words = np.mean([max(len(text.split()), len(text) / 8) for text in self.sample])
-        if words >= 6 and (self.mostly_unique or self.filled.sum() > 2 * FEW_LEVELS):
-            return "free text"
         if self.mostly_unique or (self.filled.sum() > FEW_LEVELS and named_as_identifier(self.name)):
             return "identifier"
-        return "category" if len(self.distinct.texts) > 1 else "constant"
+        return "category"
 
 
 class Columns:
@@ -76,13 +74,9 @@ class Columns:
     def decimal(self) -> str | None:
         """The mark that all the columns with any evidence agree on."""
         columns = self.by_name.values()
-        marks = {column.numerals.evidence for column in columns if column.numerals and column.numeric} - {
-            None
-        }
-        if not marks and self.table.format == "text":
-            heads = (cells[:HEAD] for cells in self.table.cells if isinstance(cells, np.ndarray))
-            fractions = any((np.nan_to_num(head, posinf=0, neginf=0) % 1).any() for head in heads)
-            return "point" if fractions else None
+        marks = {column.evidence for column in columns if column.holds_text} - {None}
+        if not marks:
+            return next((column.evidence for column in columns if column.evidence), None)
         return marks.pop() if len(marks) == 1 else None
 
     @cached_property

@@ -13,6 +13,10 @@ _ID_NAME = re.compile(
     r"|(customer|user|client|patient|passenger|order|account|serial|case|sample|record)[\W_]?(id|no|number)$)"
     r"|[a-z](Id|ID)$|编号|序号"
 )
+_PERSONAL_NAME = re.compile(
+    r"(?i)^(?:(?:full|first|last|sur|family|given|user|customer|client|patient|passenger|contact)[\W_]?)?name$"
+    r"|address|e-?mail$|phone|姓名|地址|电话"
+)
 MIN_SERIAL_ROWS = 5
 MIN_SHUFFLED_ROWS = 12  # fewer numbers can fill their range by chance
 MIN_CHANCE_REPEATS = 12  # how many ties a measurement would have shown, for their absence to mean something
@@ -20,6 +24,11 @@ MIN_CHANCE_REPEATS = 12  # how many ties a measurement would have shown, for the
 
 def named_as_identifier(name: str) -> bool:
     return bool(_ID_NAME.search(name))
+
+
+def named_as_personal(name: str) -> bool:
+    """Names and addresses are made of words, but they say who a row is."""
+    return bool(_PERSONAL_NAME.search(name))
 
 
 def is_serial(values: Floats, rows_per_distinct_row: float) -> bool:

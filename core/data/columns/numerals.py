@@ -1,4 +1,4 @@
-"""Numbers as people write them: separators, currency, percent signs and accountants' minus signs."""
+"""Numbers as people write them: separators, units, accountants' minus signs and limits such as <0.5."""
 
 import re
 from dataclasses import dataclass
@@ -8,21 +8,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Ints, Mask
 from ..table import Text
 from .spelling import MISSING_NUMBER_MARKS
+from .units import CURRENCY, conversion, is_measure, is_sign, unit_key
 
 LARGEST = 1e150  # past this, squares overflow, so a value is treated like an infinity
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|kr\.?|zł|Kč|元|円)"
-_REWRITES = [
+MAX_LENGTH = 100  # longer text is no number, which also bounds the time that any pattern can take
+FEW_NUMBERS = 12  # among no more distinct numbers than this, a recurring word is a level, as in 0, 1, 2, 3+
+SIMILAR_SIZE = 3  # numbers with no unit are in the others' unit if their median is within this factor
+NO_UNIT = ""
+GLANCE = 20  # cells that show most columns of words for what they are
+
+_BOUND = r"^(?:[<>]=?|[≤≥])\s*"
+_WORD = r"[\pL/]{0,5}m[23]|[\pL°][\pL/]{0,9}"
+_UNIT = rf"^[-+(]?\s*(?P<before>{CURRENCY})|(?P<after>{CURRENCY}|%)[-)]?$|^[-+]?[\d.,]*\d ?(?P<word>{_WORD})$"
+_CLEANING = [
     (r"""^'([^']*)$|^="(.*)"$""", r"\1\2"),  # how spreadsheets are told to keep a number as text
     (r"[−–]", "-"),
-    (rf"^([-+(]?)\s*{_CURRENCY}\s*", r"\1"),
-    (rf"\s*(?:{_CURRENCY}|%)([-)]?)$", r"\1"),
+]
+_UNWRAPPING = [
+    (rf"^([-+(]?)\s*{CURRENCY}\s*", r"\1"),
+    (rf"\s*(?:{CURRENCY}|%)([-)]?)$", r"\1"),
+    (rf"^([-+]?[\d.,]*\d) ?(?:{_WORD})$", r"\1"),
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
     (r"^\+", ""),
 ]
-_WITH_UNIT = r"^(?P<number>[-+]?[\d.,]*\d) ?(?P<unit>[\pL°][\pL/²³]{0,9})$"
 _GROUPED_BY_SPACES = r"^-?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d*)?$"
 
 
@@ -31,41 +42,68 @@ def _pattern(decimal: str, thousands: str) -> str:
     return rf"^-?(?:{whole}(?:\{decimal}\d*)?|\{decimal}\d+)(?:[eE][-+]?\d{{1,4}})?$"
 
 
-_WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
+_WITH_POINT = _pattern(".", ",")
+_WITH_COMMA = _pattern(",", ".")
 _ANY_NUMBER = re.compile(
-    r"[-+−–(]?\s*(?:[A-Z]{0,2}[$€£¥₹₩₽]\s*)?[-−]?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s*[%$€£¥元]?[-)]?"
+    r"[-+−–(<>≤≥]?\s*(?:[A-Z]{0,2}[$€£¥₹₩₽]\s*)?[-−]?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s*[%$€£¥元]?[-)]?"
 )
+_MISSING_MARKS = pa.array(sorted(MISSING_NUMBER_MARKS))
+_USUAL_GAPS = pa.array(["", "NA", "N/A", "n/a", "null", "NULL", "?", "."])
 
 
 def looks_like_number(text: str) -> bool:
     """A quick test of one cell, for telling a header from data."""
-    return bool(_ANY_NUMBER.fullmatch(text))
+    return len(text) <= MAX_LENGTH and bool(_ANY_NUMBER.fullmatch(text))
+
+
+def missing_marks(text: Text) -> Mask:
+    return as_mask(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(text)), _MISSING_MARKS))
+
+
+def plain_numbers(text: Text) -> Floats | None:
+    """The quick reading of cells that are all bare numbers with decimal points, or gaps."""
+    if len(text) > GLANCE and plain_numbers(text[:GLANCE]) is None:
+        return None
+    try:
+        if pc.any(gaps := pc.is_in(text, _USUAL_GAPS)).as_py():
+            text = pc.if_else(gaps, None, text)
+        return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:
+        return None
 
 
 @dataclass(frozen=True)
 class Numerals:
     """Pieces of text, and whether each is a number if the decimal mark is a point or a comma."""
 
-    text: Text
+    text: Text  # without units and signs
     with_point: Mask
     with_comma: Mask
     missing: Mask
     separated: Mask  # holds a point or a comma
+    bounded: Mask  # stood after < or >
+    units: list[str]  # NO_UNIT comes first
+    unit_codes: Ints
 
     @classmethod
     def of(cls, text: Text) -> "Numerals":
         text = pc.utf8_trim_whitespace(text)
-        missing = _mask(pc.is_in(pc.utf8_lower(text), pa.array(sorted(MISSING_NUMBER_MARKS))))
+        missing = missing_marks(text)
         # Plain numbers, and words without a digit, need no rewriting.
-        odd = pc.and_(
-            pc.match_substring_regex(text, r"[^\d.,eE-]|.-$"), pc.match_substring_regex(text, r"\pN")
-        )
-        if pc.any(odd).as_py():
-            text = _without_unit(pc.replace_with_mask(text, odd, _rewritten(text.filter(odd))))
-        with_point, with_comma, separated = (
-            _mask(pc.match_substring_regex(text, pattern)) for pattern in (_WITH_POINT, _WITH_COMMA, "[.,]")
-        )
-        return cls(text, with_point, with_comma, missing, separated)
+        odd = matches(text, r"[^\d.,eE-]|.-$") & matches(text, r"\pN")
+        odd &= as_mask(pc.less_equal(pc.utf8_length(text), MAX_LENGTH))
+        bounded = np.zeros(len(text), np.bool_)
+        unit_codes = np.zeros(len(text), np.int64)
+        units = [NO_UNIT]
+        if odd.any():
+            cleaned = _replaced(pc.utf8_normalize(text.filter(odd), "NFKC"), _CLEANING)
+            bounded[odd] = matches(cleaned, _BOUND)
+            cleaned = pc.replace_substring_regex(cleaned, _BOUND, "")
+            units, unit_codes[odd] = _units(cleaned)
+            text = pc.replace_with_mask(text, odd, _bare(cleaned))
+        with_point = matches(text, _WITH_POINT)
+        with_comma = matches(text, _WITH_COMMA)
+        return cls(text, with_point, with_comma, missing, matches(text, "[.,]"), bounded, units, unit_codes)
 
     @property
     def valid(self) -> Mask:
@@ -89,31 +127,61 @@ class Numerals:
         by_comma = self.with_comma & (~self.with_point | (decimal == "comma"))
         values = np.full(len(self.text), np.nan)
         for chosen, thousands in ((by_comma, "."), (self.with_point & ~by_comma, ",")):
-            digits = pc.replace_substring(
-                pc.replace_substring(self.text.filter(chosen), thousands, ""), ",", "."
-            )
-            values[chosen] = digits.cast(pa.float64()).to_numpy()
+            digits = pc.replace_substring(self.text.filter(chosen), thousands, "")
+            values[chosen] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
         return values
 
+    def shared_unit(self) -> str:
+        """The commonest unit, if the numbers that have none can be taken to be in it too."""
+        counts = np.bincount(self.unit_codes[self.valid], minlength=len(self.units))
+        if not counts[1:].any():
+            return NO_UNIT
+        code = 1 + int(counts[1:].argmax())
+        unit = self.units[code]
+        sizes = np.abs(self.values("point"))
+        bare = sizes[(self.unit_codes == 0) & (sizes > 0)]  # a bare 0 needs no unit
+        if is_sign(unit):
+            return unit if counts[code] >= len(bare) else NO_UNIT
+        if not is_measure(unit):
+            return (
+                unit if not len(bare) and counts[1:].sum() == counts[code] > len(self.text) / 2 else NO_UNIT
+            )
+        typical = np.median(sizes[self.valid & (self.unit_codes == code)])
+        similar = not len(bare) or typical / SIMILAR_SIZE <= np.median(bare) <= typical * SIMILAR_SIZE
+        return unit if similar else NO_UNIT
 
-def _without_unit(text: Text) -> Text:
-    """Only if the numbers share one: neither 5 kg and 300 g nor 12k and 900 compare as they stand."""
-    parts = pc.extract_regex(text, _WITH_UNIT)
-    units = pc.struct_field(parts, "unit").drop_null()
-    if 2 * len(units) <= len(text) or pc.count_distinct(pc.utf8_lower(units)).as_py() > 1:
-        return text
-    if pc.any(pc.match_substring_regex(text, r"^-?[\d.,]*[1-9][\d.,]*$")).as_py():  # a bare 0 needs no unit
-        return text
-    return pc.coalesce(pc.struct_field(parts, "number"), text)
+    def factors(self, wanted: str) -> Floats:
+        """What brings each number into a unit; NaN where nothing surely does. Signs change nothing."""
+        by_unit = [1.0 if not unit or is_sign(unit) else conversion(unit, wanted) for unit in self.units]
+        return np.array(by_unit, np.float64)[self.unit_codes]
 
 
-def _rewritten(text: Text) -> Text:
-    text = pc.utf8_normalize(text, "NFKC")
-    for pattern, replacement in _REWRITES:
-        text = pc.replace_substring_regex(text, pattern, replacement)
+def _units(text: Text) -> tuple[list[str], Ints]:
+    parts = pc.extract_regex(text, _UNIT)
+    fields = [pc.struct_field(parts, name) for name in ("before", "after", "word")]
+    spelled = (
+        pc.binary_join_element_wise(*fields, pa.scalar("", text.type)).fill_null(NO_UNIT).dictionary_encode()
+    )
+    places = {NO_UNIT: 0}
+    codes = [places.setdefault(unit_key(unit), len(places)) for unit in spelled.dictionary.to_pylist()]
+    return list(places), np.array(codes)[spelled.indices.to_numpy()]
+
+
+def _bare(text: Text) -> Text:
+    text = _replaced(text, _UNWRAPPING)
     grouped = pc.match_substring_regex(text, _GROUPED_BY_SPACES)
     return pc.if_else(grouped, pc.replace_substring_regex(text, "[ '’]", ""), text)
 
 
-def _mask(flags: Any) -> Mask:
+def _replaced(text: Text, rewrites: list[tuple[str, str]]) -> Text:
+    for pattern, replacement in rewrites:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
+
+
+def matches(text: Text, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(text, pattern))
+
+
+def as_mask(flags: Any) -> Mask:
     return np.asarray(flags.to_numpy(zero_copy_only=False), np.bool_)

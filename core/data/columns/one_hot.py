@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Ints, Mask
 from .base import Coding, Rows, Stored
 
 NEVER_POOLED_LEVELS = 10  # a column with no more levels than this keeps them all
@@ -13,6 +13,16 @@ RARE_LEVEL_ROWS = 5
 MAX_LEVELS = 200
 NO_COLUMN = -1
 EITHER_LEVEL = -2  # a two-level column has one 0/1 column, and an unknown value is neither 0 nor 1
+
+
+def unpooled(counts: Ints) -> Mask:
+    """Which levels keep to themselves. The last count is that of unknown values, which never do."""
+    kept = counts > 0
+    if kept.sum() > NEVER_POOLED_LEVELS:
+        kept = counts >= RARE_LEVEL_ROWS
+        kept[np.argsort(-counts, kind="stable")[MAX_LEVELS:]] = False
+    kept[-1] = False
+    return kept
 
 
 @dataclass(frozen=True)
@@ -31,20 +41,20 @@ class OneHot(Coding):
             raise ValueError("the levels and their columns do not fit together")
 
     @classmethod
-    def learn(cls, name: str, levels: list[str], codes: Ints) -> Self:
-        counts = np.bincount(codes, minlength=len(levels) + 1)
-        kept = counts > 0
-        if kept.sum() > NEVER_POOLED_LEVELS:
-            kept = counts >= RARE_LEVEL_ROWS
-            kept[np.argsort(-counts, kind="stable")[MAX_LEVELS:]] = False
-        kept[-1] = False
+    def learn(cls, name: str, levels: list[str], counts: Ints) -> Self:
+        """`counts` has the training rows of each level, and last those of any other value."""
+        kept = unpooled(counts)
         places = np.flatnonzero(kept)
         slots = np.arange(len(places) + 1, dtype=np.int32)
         if not counts[~kept].any():
             slots[-1] = NO_COLUMN
         if slots.max() < 2:  # two levels need one column, and one level needs none
             slots = np.maximum(slots - 1, NO_COLUMN)
-        return cls(name, [levels[place] for place in places], slots)
+        share = 0.5
+        if slots.tolist() == [NO_COLUMN, 0, NO_COLUMN]:
+            slots[-1] = EITHER_LEVEL
+            share = float(counts[places[1]] / counts.sum())
+        return cls(name, [levels[place] for place in places], slots, share)
 
     @property
     def names(self) -> list[str]:
@@ -59,9 +69,7 @@ class OneHot(Coding):
         return self.levels
 
     def encode(self, rows: Rows) -> Ints:
-        place = {level: position for position, level in enumerate(self.levels)}
-        places = [place.get(label, -1) for label in rows.feature(self.source).labels]
-        return np.asarray(self.slots[[*places, -1]][rows.stored(self.source)])
+        return np.asarray(self.slots[self.places(rows)])
 
     def without_first_level(self) -> Self:
         return replace(self, slots=np.where(self.slots >= 0, self.slots - 1, self.slots))

@@ -13,13 +13,14 @@ from ...caching import cached_property
 from ...errors import InputError
 from ...text import quoted
 from ..table import Table, Text
-from .dates import day_order, days
-from .numerals import LARGEST, Numerals
+from .dates import FIRST_PACKED_DATE, day_order, days, packed_days
+from .numerals import FEW_NUMBERS, LARGEST, NO_UNIT, Numerals, as_mask, matches, missing_marks, plain_numbers
 from .spelling import BLANK, canonical, sort_key
 
 FEW_LEVELS = 30
-FEW_NUMBERS = 12  # among no more distinct numbers than this, a recurring word is a level, as in 0, 1, 2, 3+
+HEAD = 2_000  # rows that are enough to show what kind of numbers a column holds
 SAMPLE_TEXTS = 200  # how many distinct cells are looked at to tell what a column holds
+SAMPLE_LENGTH = 500  # and how many characters of each
 
 
 class Surroundings(Protocol):
@@ -40,6 +41,12 @@ class Distinct:
 
 
 @dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    stray: Mask | None  # where something other than a finite number or a missing mark stood, if anywhere
+
+
+@dataclass(frozen=True)
 class Categories:
     codes: Ints
     levels: list[str]  # sorted; BLANK is one of them if a value is missing
@@ -52,6 +59,10 @@ class RawColumn:
         self.name = surroundings.table.names[position]
         self.cells = surroundings.table.cells[position]
         self._categories: dict[bool, Categories] = {}
+
+    @property
+    def lines(self) -> Ints:
+        return self._surroundings.table.lines
 
     @property
     def holds_text(self) -> bool:
@@ -81,12 +92,13 @@ class RawColumn:
     def filled(self) -> Mask:
         """Which of the distinct texts are not blank."""
         trimmed = pc.utf8_trim_whitespace(self.distinct.texts)
-        return np.asarray(pc.not_equal(trimmed, BLANK).to_numpy(zero_copy_only=False))
+        return as_mask(pc.not_equal(trimmed, BLANK))
 
     @cached_property
     def sample(self) -> list[str]:
         """The first distinct cells that are not blank."""
-        return list(self.distinct.texts.take(np.flatnonzero(self.filled)[:SAMPLE_TEXTS]).to_pylist())
+        texts = self.distinct.texts.take(np.flatnonzero(self.filled)[:SAMPLE_TEXTS])
+        return list(pc.utf8_slice_codeunits(texts, 0, SAMPLE_LENGTH).to_pylist())
 
     @property
     def mostly_unique(self) -> bool:
@@ -96,92 +108,140 @@ class RawColumn:
         return distinct > (rows / 2 if distinct > FEW_LEVELS else max(rows * 0.9, 7))
 
     @cached_property
-    def numerals(self) -> Numerals | None:
-        """None for cells that are numbers already, or that hold no digit."""
-        if not self.holds_text:
+    def _plain(self) -> Floats | None:
+        """The numbers, if they can be had without looking at each distinct text."""
+        if isinstance(self.cells, np.ndarray):
+            return self.cells
+        values = None if self._surroundings.table.reading.decimal == "comma" else plain_numbers(self.cells)
+        if values is None or np.isnan(values).all():
             return None
-        texts = self.distinct.texts
-        return Numerals.of(texts) if pc.any(pc.match_substring_regex(texts, r"\pN")).as_py() else None
+        # Points could separate thousands, unless some value shows that they do not.
+        if Numerals.of(pa.array(self.cells[:SAMPLE_TEXTS].to_pylist())).evidence == "point":
+            return values
+        return None if pc.any(pc.match_substring(self.cells, ".")).as_py() else values
+
+    @cached_property
+    def numerals(self) -> Numerals | None:
+        """None for cells that are plain numbers, or that hold no digit."""
+        if self._plain is not None or not matches(self.distinct.texts, r"\pN").any():
+            return None
+        return Numerals.of(self.distinct.texts)
+
+    @cached_property
+    def unit(self) -> str:
+        return self.numerals.shared_unit() if self.numerals else NO_UNIT
 
     @cached_property
     def numeric(self) -> bool:
         """Whether the cells are numbers, allowing for a few slips."""
-        if not self.holds_text:
-            return True
         if not self.numerals:
-            return False
-        valid = self.numerals.valid
+            return self._plain is not None
+        valid = self.numerals.valid & ~np.isnan(self.numerals.factors(self.unit))
+        many = (valid & ~self.numerals.bounded).sum() > FEW_NUMBERS
+        if not many:
+            valid &= ~self.numerals.bounded
         stray = ~valid & ~self.numerals.missing
         number_rows = self.distinct.counts[valid].sum()
         stray_rows = self.distinct.counts[stray].sum()
-        if valid.sum() > FEW_NUMBERS:
+        if many:
             return bool(stray_rows <= 0.1 * number_rows or (stray.sum() <= 3 and stray_rows <= number_rows))
         return bool(number_rows > 3 * stray_rows and stray_rows <= max(1, 0.01 * number_rows))
 
+    @property
+    def evidence(self) -> str | None:
+        """The decimal mark that this column shows, if it holds numbers."""
+        if self.numerals:
+            return self.numerals.evidence if self.numeric else None
+        if self._plain is None or not (self.holds_text or self._surroundings.table.format == "text"):
+            return None
+        return "point" if (np.nan_to_num(self._plain[:HEAD], posinf=0, neginf=0) % 1).any() else None
+
+    @cached_property
+    def shown_decimal(self) -> str | None:
+        """The decimal mark: as set, else by this column's own evidence, else by the other columns'."""
+        if self._surroundings.table.reading.decimal:
+            return self._surroundings.table.reading.decimal
+        if not self.numerals:
+            return "point"
+        if self.numerals.evidence or not self.numerals.ambiguous.any():
+            return self.numerals.evidence or "point"
+        return self._surroundings.decimal
+
     @cached_property
     def decimal(self) -> str:
-        """The decimal mark: as set, else by this column's own evidence, else by the other columns'."""
-        reading = self._surroundings.table.reading
-        numerals = self.numerals
-        if reading.decimal or not numerals:
-            return reading.decimal or "point"
-        if not numerals.ambiguous.any() or numerals.evidence:
-            return numerals.evidence or "point"
-        if mark := self._surroundings.decimal or self._surroundings.expected_decimal:
-            return mark
-        example = numerals.text.filter(numerals.ambiguous)[0].as_py()
+        """As the table shows it, else as the training table had it, else by the delimiter."""
+        mark = self.shown_decimal or self._surroundings.expected_decimal
+        if mark or not self.numerals:
+            return mark or "point"
+        delimiter = self._surroundings.table.reading.delimiter
+        example = self.numerals.text.filter(self.numerals.ambiguous)[0].as_py()
         # If every value has the mark, the two readings differ only in units.
-        if "," not in example or reading.delimiter == "," or numerals.separated[numerals.with_point].all():
-            return "comma" if "," in example and reading.delimiter == ";" else "point"
+        if "," not in example or delimiter == "," or self.numerals.separated[self.numerals.with_point].all():
+            return "comma" if "," in example and delimiter == ";" else "point"
         raise InputError(
             f"{quoted(example)} in {quoted(self.name)} could have a decimal comma or a thousands comma; "
             "set the decimal mark.",
             setting="decimal",
         )
 
-    @cached_property
-    def _numbers(self) -> tuple[Floats, Ints]:
-        if isinstance(self.cells, np.ndarray):
-            values = self.cells
+    def read_numbers(self, unit: str, decimal: str) -> Numbers:
+        if self._plain is not None:
+            values = self._plain
             stray = np.abs(values) > LARGEST
         else:
             numerals = self.numerals or Numerals.of(self.distinct.texts)
-            distinct = numerals.values(self.decimal)
+            distinct = numerals.values(decimal) * numerals.factors(unit)
             values = distinct[self.codes]
             stray = (~(np.abs(distinct) <= LARGEST) & ~numerals.missing)[self.codes]
-        return np.where(stray, np.nan, values) if stray.any() else values, np.flatnonzero(stray)
+        return Numbers(np.where(stray, np.nan, values), stray) if stray.any() else Numbers(values, None)
+
+    @cached_property
+    def own_numbers(self) -> Numbers:
+        return self.read_numbers(self.unit, self.decimal)
 
     @property
     def numbers(self) -> Floats:
-        return self._numbers[0]
-
-    @property
-    def stray_rows(self) -> Ints:
-        """Where something other than a finite number or a missing mark stood."""
-        return self._numbers[1]
-
-    @property
-    def stray_lines(self) -> list[int]:
-        return list(self._surroundings.table.lines[self.stray_rows].tolist())
+        return self.own_numbers.values
 
     @cached_property
     def date_order(self) -> str | None:
-        return self._surroundings.table.reading.dates or day_order(self.name, self.distinct.texts.to_pylist())
+        if self.numeric:
+            return None
+        return self._surroundings.table.reading.dates or day_order(self.name, self.distinct.texts)
+
+    @cached_property
+    def holds_packed_dates(self) -> bool:
+        """Whether the cells are numbers such as 20210825."""
+        if not self.numeric or not np.fmin.reduce(self.numbers[:HEAD]) > FIRST_PACKED_DATE:
+            return False
+        distinct = pd.unique(self.numbers[~np.isnan(self.numbers)])
+        return not np.isnan(packed_days(distinct)).any()
 
     @cached_property
     def _days(self) -> Floats:
-        return days(self.distinct.texts.to_pylist(), self.date_order)[self.codes]
+        if self.numeric:
+            return packed_days(self.numbers) if self.holds_packed_dates else self.numbers
+        return days(self.distinct.texts, self.date_order)[self.codes]
 
     def days(self, order: str | None = None) -> Floats:
         """Dates as days since 1970. `order` settles dates that this column leaves in doubt."""
-        if self.numeric:
-            return self.numbers
         try:
             return self._days
         except InputError:
             if not order:
                 raise
-        return days(self.distinct.texts.to_pylist(), order)[self.codes]
+        return days(self.distinct.texts, order)[self.codes]
+
+    @property
+    def blank_rows(self) -> Mask:
+        """Where the cell is empty, or a mark that stands for a missing number or date."""
+        if isinstance(self.cells, np.ndarray):
+            return np.isnan(self.cells)
+        return missing_marks(self.distinct.texts)[self.codes]
+
+    @property
+    def declared_category(self) -> bool:
+        return self.name in self._surroundings.table.categories
 
     def categories(self, merge: bool = True) -> Categories:
         if merge not in self._categories:

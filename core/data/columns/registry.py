@@ -5,9 +5,11 @@ from .category import CategoryFeature
 from .date import DateFeature
 from .number import NumberFeature
 from .raw import RawColumn
+from .text import TextFeature
 
 COLUMN_TYPES: dict[str, type[Feature]] = {
-    column_type.type_name: column_type for column_type in (DateFeature, CategoryFeature, NumberFeature)
+    column_type.type_name: column_type
+    for column_type in (DateFeature, TextFeature, CategoryFeature, NumberFeature)
 }
 # What a user can set a column to. `use` keeps it as whatever it looks like.
 TYPE_CHOICES = (*sorted(COLUMN_TYPES), "use", "ignore")

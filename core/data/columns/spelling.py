@@ -2,12 +2,28 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from typing import Literal
+
+from .units import PERCENT, is_measure
 
 BLANK = ""
 # Marks that mean nothing else. `NA`, `None` and `unknown` may be real labels, so they are not here.
 _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
-MISSING_MARKS = {"", "?", "??", "nan", "n/a", "null", "\\n", "<na>", "nat", "--", "---"} | _SPREADSHEET_ERRORS
+MISSING_MARKS = {
+    "",
+    "?",
+    "??",
+    "nan",
+    "n/a",
+    "null",
+    "\\n",
+    "<na>",
+    "nat",
+    ".",
+    "--",
+    "---",
+} | _SPREADSHEET_ERRORS
 _MISSING_WORDS = {
     "na",
     "n.a.",
@@ -22,23 +38,34 @@ _MISSING_WORDS = {
     "无",
     "缺失",
 }
-MISSING_NUMBER_MARKS = MISSING_MARKS | _MISSING_WORDS | {"-", "–", "—", ".", "..", "...", "*"}
+MISSING_NUMBER_MARKS = MISSING_MARKS | _MISSING_WORDS | {"-", "–", "—", "..", "...", "*"}
+SLIP_SHARE = 0.05  # a spelling this much rarer than another, in no more than MAX_SLIPS rows, is a slip
+MAX_SLIPS = 2
+MAX_NORMALISED = 1_000  # normalising takes quadratic time on a long run of accents
 _PADDING = " \0\u200b\ufeff"  # unseen characters that exports and pasting leave around a value
 _ANSWERS = frozenset(["y", "n", "t", "f", "m", "no", "ok", "si", "sí", "ja", "da", "up", "on"])
 _YES_NO = frozenset(["yes", "no", "y", "n", "true", "false", "t", "f"])
 _INITIALS = ({"y": "yes", "n": "no"}, {"t": "true", "f": "false"})
+_TRUTHS = dict.fromkeys(
+    ["1", "true", "t", "yes", "y", "是", "ja", "wahr", "oui", "vrai", "sí"], True
+) | dict.fromkeys(["0", "false", "f", "no", "n", "否", "nein", "falsch", "non", "faux"], False)
+_AMOUNT = re.compile(r"[$€£¥]?(?P<number>[+-]?\d{1,15}(?:[.,]\d{1,15})?)(?P<unit>%|[^\W\d]{0,12})")
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.\d*)?")
+
+
+def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
+    return unicodedata.normalize(form, text) if len(text) <= MAX_NORMALISED else text
 
 
 def tidy(text: str) -> str:
     """The text as it is shown: accents composed, spacing evened, and 1.0 written as 1."""
-    text = " ".join(unicodedata.normalize("NFC", text.strip(_PADDING)).split())
+    text = " ".join(normalised("NFC", text.strip(_PADDING)).split())
     return re.sub(r"\.0*$", "", text).lstrip("+") if _PLAIN_NUMBER.fullmatch(text) else text
 
 
 def label_key(text: str) -> str:
     """Equal for spellings that differ only in case, spacing, width or a closing full stop."""
-    key = "".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+    key = "".join(normalised("NFKC", tidy(text)).casefold().split())
     return key[:-1] if key.endswith(".") and key.strip(".") else key
 
 
@@ -53,7 +80,7 @@ def _key_among(labels: Collection[str]) -> Callable[[str], str]:
 
 
 def name_key(name: str) -> str:
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_]", "", normalised("NFKC", name).casefold())
 
 
 def sort_key(label: str) -> tuple[int, float, str]:
@@ -79,7 +106,7 @@ def canonical(spellings: Sequence[str], counts: Sequence[int], merge: bool = Tru
     for commonest, *others in variants.values():
         meaning[commonest] = commonest
         for text in others:
-            slip = totals[text] < 0.05 * totals[commonest] and totals[text] < 3
+            slip = totals[text] < SLIP_SHARE * totals[commonest] and totals[text] <= MAX_SLIPS
             differs = codes and not slip and text != commonest and text.lower() == commonest.lower()
             meaning[text] = text if differs else commonest
     return [meaning[text] for text in shown]
@@ -98,16 +125,46 @@ def _missing(totals: dict[str, int]) -> set[str]:
     return marks
 
 
+def truth(text: str) -> bool | None:
+    """What 1, yes, True and their like mean; None for any other text."""
+    return _TRUTHS.get(label_key(text))
+
+
+def _amount(text: str) -> tuple[float, str] | None:
+    """The number and unit in a label such as 03, 2,50 or 36 months."""
+    amount = _AMOUNT.fullmatch(label_key(text))
+    return (float(amount["number"].replace(",", ".")), amount["unit"]) if amount else None
+
+
+def _looser_keys(known: Sequence[str]) -> Iterator[Callable[[str], Hashable]]:
+    """Ways in which a label can be another spelling of a known one, from the surest down."""
+    yield _key_among(known)
+    filled = [label for label in known if label]
+    if all(truth(label) is not None for label in filled):
+        yield truth
+    yield _amount
+    units = {amount[1] for label in filled if (amount := _amount(label))}
+    if len(units) == 1 and ((unit := units.pop()) == PERCENT or is_measure(unit)):
+        yield lambda text: _amount(text + unit) or _amount(text)
+
+
 def match(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
     """Where each label is among `known`, allowing for spelling if that leaves no doubt."""
     exact = {text: position for position, text in enumerate(known)}
-    key_of = _key_among(known)
-    loose: dict[str, int | None] = {}
-    for position, text in enumerate(known):
-        loose[key_of(text)] = None if key_of(text) in loose else position
+    places = [exact.get(text) for text in labels]
+    unmatched = [position for position, place in enumerate(places) if place is None]
+    for key_of in _looser_keys(known) if unmatched else ():
+        loose: dict[Hashable, int | None] = {}
+        for place, key in enumerate(map(key_of, known)):
+            loose[key] = None if key in loose or key is None else place
+        for position in unmatched:
+            places[position] = loose.get(key_of(labels[position]))
+        unmatched = [position for position in unmatched if places[position] is None]
+    for position in unmatched:
+        if is_blank_mark(labels[position]):
+            places[position] = exact.get(BLANK)
+    return places
 
-    def place(text: str) -> int | None:
-        found = exact.get(text, loose.get(key_of(text)))
-        return exact.get(BLANK) if found is None and text.lower() in MISSING_MARKS | {"na"} else found
 
-    return [place(text) for text in labels]
+def is_blank_mark(text: str) -> bool:
+    return text.lower() in MISSING_MARKS or text.lower() == "na"

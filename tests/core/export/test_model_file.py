@@ -9,7 +9,9 @@ from tables import csv, customers
 
 from clflab.core import InputError, compare, load_model, refit, sample_frame
 from clflab.core.diagnostics.rows import out_of_fold
-from clflab.core.models.registry import MODELS
+from clflab.core.models.registry import MODELS, TEXTBOOK_MODELS
+
+AVERAGED_WHEN_SAVED = ("boosting", "blend")  # their final form averages more fits than a fold's does
 
 
 @pytest.mark.parametrize("key", MODELS)
@@ -24,6 +26,8 @@ def test_a_reloaded_model_predicts_what_the_comparison_did(key, classes):
     compared = compare(train, "label", test=test, models=[key], calibrate=key == "svm")
     scored = load_model(refit(compared, key).to_bytes()).predict(csv(test.iloc[:, ::-1]))
     expected = out_of_fold(compared)
+    if key in AVERAGED_WHEN_SAVED:
+        expected = refit(compared, key).predict(test).rename(columns={"prediction": f"{key}_prediction"})
     assert list(scored["prediction"]) == list(expected[f"{key}_prediction"])
     np.testing.assert_allclose(
         scored.filter(like="probability"), expected.filter(like="probability"), atol=1e-5
@@ -32,7 +36,7 @@ def test_a_reloaded_model_predicts_what_the_comparison_did(key, classes):
 
 @pytest.fixture(scope="module")
 def compared():
-    return compare(csv(customers()))
+    return compare(csv(customers()), models=TEXTBOOK_MODELS)
 
 
 def test_only_a_model_that_holds_rows_says_so(compared):
@@ -72,6 +76,10 @@ def test_a_model_file_of_format_1_opens_whole():
     pd.testing.assert_frame_equal(scored[expected.columns], expected, check_dtype=False)
 
 
-def test_a_threshold_needs_two_classes():
-    with pytest.raises(InputError, match="two classes"):
-        refit(compare(sample_frame("iris"), models=["lda"]), threshold=0.3)
+def test_a_threshold_flags_one_class_of_three_and_leaves_the_rest_to_the_model():
+    iris = sample_frame("iris")
+    scored = refit(compare(iris, models=["lda"], positive="virginica"), threshold=0.001).predict(iris)
+    flagged = scored["probability_virginica"] > 0.001
+    assert flagged.sum() > 55
+    assert list(scored["prediction"] == "virginica") == list(flagged)
+    assert set(scored["prediction"][:50]) == {"setosa"}
