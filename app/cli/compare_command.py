@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from clflab.core import InputError, compare, refit
 from clflab.core.diagnostics.rows import out_of_fold
+from clflab.core.diagnostics.thresholds import Goal
 from clflab.core.evaluation.summary import Summary
 from clflab.core.export.files import to_csv
 from clflab.core.export.script import script
@@ -27,8 +28,11 @@ PRINTED = [*(TITLES[score] for score in PRINTED_SCORES), SECONDS]
 
 
 def run(arguments: Namespace) -> None:
-    if not arguments.save_model and (arguments.choose or arguments.threshold is not None):
-        raise InputError("--choose and --threshold apply to a saved model; add --save-model.")
+    is_chosen = arguments.choose or arguments.threshold is not None
+    if is_chosen and not (arguments.save_model or arguments.report or arguments.predictions):
+        raise InputError(
+            "--choose and --threshold apply to --save-model, --report and --predictions; add one."
+        )
 
     def model() -> bytes:
         with progress_bar("Training the model to save"):
@@ -39,17 +43,28 @@ def run(arguments: Namespace) -> None:
     def html() -> bytes:
         from ..report.html import report
 
-        return report(comparison, arguments.report_rows)
+        goal = None if arguments.threshold is None else Goal("manual", arguments.threshold)
+        return report(comparison, arguments.report_rows, arguments.choose, goal)
+
+    def predictions() -> bytes:
+        thresholds = {}
+        if arguments.threshold is not None:
+            thresholds[comparison.model_key(arguments.choose)] = arguments.threshold
+        return to_csv(out_of_fold(comparison, thresholds))
 
     outputs: list[tuple[str | None, Callable[[], bytes]]] = [
         (arguments.save_model, model),
         (arguments.report, html),
         (arguments.leaderboard, lambda: to_csv(comparison.leaderboard.reset_index())),
-        (arguments.predictions, lambda: to_csv(out_of_fold(comparison))),
+        (arguments.predictions, predictions),
         (arguments.script, lambda: script(comparison).encode()),
     ]
     check_outputs([path for path, _ in outputs], [arguments.file, arguments.test])
     comparison = compare(arguments.file, **flags.compare_keywords(arguments))
+    if is_chosen:
+        comparison.decision(
+            arguments.choose, arguments.threshold
+        )  # a slip is refused before any file is written
     for path, contents in outputs:
         if path:
             write(path, contents())

@@ -80,9 +80,9 @@ def parser() -> argparse.ArgumentParser:
     output.add_argument("--predictions", metavar="OUT.csv", help="each row's held-out predictions")
     output.add_argument("--script", metavar="OUT.py", help="a script that gives the same numbers")
     output.add_argument("--save-model", metavar="OUT.json", help="the recommended model, trained on all rows")
-    output.add_argument("--choose", metavar="ID", help="save this model instead")
+    output.add_argument("--choose", metavar="ID", help="the model to save and report on instead")
     output.add_argument(
-        "--threshold", type=float, metavar="T", help="the saved model's threshold for the positive class"
+        "--threshold", type=float, metavar="T", help="that model's threshold for the positive class"
     )
 
     predict = commands.add_parser("predict")
