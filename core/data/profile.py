@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Data
-from ..folds import Dependence
 from .columns.base import Feature
 from .dataset import Dataset
 from .encoding import Encoder, encode_training
@@ -30,7 +29,7 @@ def column_overview(dataset: Dataset, names: list[str], data: Data, scale: bool 
     }
     facts[dataset.target] = ("target", None, f"{len(dataset.classes)} classes")
     training_rows = np.arange(dataset.training_rows)
-    dependence = Dependence(dataset.structure.groups).take(training_rows)
+    dependence = dataset.structure.dependence.take(training_rows)
     encoder, _ = encode_training(dataset, training_rows, scale, dependence)
     for place, feature in enumerate(dataset.features.schema.features):
         stored = dataset.features.stored(feature.name)[: dataset.training_rows]
