@@ -26,14 +26,14 @@ def subscribers() -> pd.DataFrame:
     satisfaction = 1 + random.binomial(9, 0.65, ROWS)
     skipped_survey = random.random(ROWS) < 0.15
     log_odds = (
-        -3.5
+        -3.6
         + np.array([CONTRACTS[name] for name in contract])
         + np.array([PAYMENTS[name] for name in payment])
         + 4.5 * np.log(hours / 23) ** 2
         + 0.035 * (fee - 48)
         + 0.75 * calls * (contract == "monthly")
         + np.where(skipped_survey, 1.0, -0.35 * (satisfaction - 7))
-        + 0.9 * (joined.dayofweek >= 5)
+        + 1.4 * (joined.day_of_week >= 5)
     )
     return pd.DataFrame(
         {
