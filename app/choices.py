@@ -116,7 +116,7 @@ def with_columns_renamed(experiment: Experiment, new_names: Mapping[str, str]) -
 def thresholds_after(thresholds: Thresholds, before: Experiment, after: Experiment) -> Thresholds:
     """Each threshold stays with its model, though removing a model can change the keys of its twins."""
     if list(before.configs) == list(after.configs):
-        return thresholds
+        return {key: goal for key, goal in thresholds.items() if key in after.configs}
     unclaimed = after.configs
     kept = {}
     for key, config in before.configs.items():

@@ -7,7 +7,7 @@ from clflab.core.experiment import Experiment, Points, Source, Upload
 from clflab.core.text import listed, quoted
 
 from . import choices, history, state
-from .choices import data_id
+from .choices import Thresholds, data_id
 from .jobs import waiting
 from .session import Task, session
 
@@ -96,6 +96,8 @@ def _take_up(experiment: Experiment) -> None:
     thresholds = {}
     if task == visit.task:
         thresholds = choices.thresholds_after(visit.thresholds, visit.experiment, experiment)
+        if experiment.protocol.calibrate != visit.experiment.protocol.calibrate:
+            thresholds = _on_the_same_scale(thresholds, experiment)
     if task.data_id != data_id(visit.experiment.data.source):
         history.shelve(visit)
         if isinstance(visit.experiment.data.source, Upload):
@@ -106,6 +108,16 @@ def _take_up(experiment: Experiment) -> None:
             thresholds = choices.thresholds_after(earlier.thresholds, earlier.experiment, experiment)
     visit.experiment = experiment
     visit.thresholds = thresholds
+
+
+def _on_the_same_scale(thresholds: Thresholds, experiment: Experiment) -> Thresholds:
+    """Calibration turns some models' scores into probabilities, where a cut-off set by hand means nothing."""
+    n_classes = len(state.dataset(experiment.data).classes)
+    return {
+        key: goal
+        for key, goal in thresholds.items()
+        if goal.preset != "manual" or experiment.configs[key].build().probabilistic(n_classes)
+    }
 
 
 def _same_rows(first: Source, second: Source) -> bool:

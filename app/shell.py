@@ -43,6 +43,9 @@ def main() -> None:
 
 
 def _dashboard(page: st.Page) -> None:
+    if page.url_path == "diagnostics" and session().view.get("diagnostics") == "importance":
+        del session().view["diagnostics"]  # a link of format 1, to a tab that has become a page
+        st.switch_page(navigation.page("explain"))
     if page.url_path != "export":
         session().controls.last_page = page.url_path or navigation.HOME
     try:

@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from clflab.app import state
+from clflab.app import navigation, state
 from clflab.app.charts import curves, grids, planes
 from clflab.app.charts.colours import class_palette, model_palette
 from clflab.app.charts.spec import number
-from clflab.app.components import audit, results, show, widgets
+from clflab.app.components import audit, pin, results, show, widgets
+from clflab.app.explain import drivers
 from clflab.app.jobs.waiting import computed
 from clflab.app.lessons import pickers
 from clflab.core.boundaries.plane import boundaries, thinned
@@ -28,24 +29,38 @@ def render() -> None:
     summary = comparison.summary
     results.verdict(summary)
     audit.render([notice for notice in summary.notices if notice.code in ALARMS], comparison.experiment)
-    results.leaderboard(summary)
+    pin.difference(comparison)
+    results.leaderboard(summary, beside=partial(pin.button, comparison))
     if actions := [notice for notice in summary.notices if notice.code not in ALARMS]:
         show.heading("What was done to the data")
         audit.render(actions, comparison.experiment)
     audit.restore_button(comparison.experiment)
-    parts = {
+    pictures = {
+        "drivers": ("What drives it", partial(_drivers, comparison)),
         "boundaries": ("Decision boundaries", partial(_boundaries, comparison)),
+    }
+    if _is_flat(comparison):
+        pictures = dict(reversed(pictures.items()))
+    details = {
         "folds": ("Scores by fold", partial(results.fold_scores, summary)),
         "pairs": ("Model against model", partial(_pairs, comparison)),
         "tuning": ("Tuning", partial(_tuning, comparison)),
     }
-    widgets.sections("compare", **parts)
+    widgets.sections("compare", **pictures, **details)
     results.glossary(summary)
 
 
 def _is_flat(comparison: Comparison) -> bool:
     """Whether a picture shows the table as it is, with no projection."""
     return len(comparison.dataset.columns) <= 2
+
+
+def _drivers(comparison: Comparison) -> None:
+    if comparison.fitted_models:
+        drivers.summary(comparison)
+        st.page_link(navigation.page("explain"), label="How, and why each row", icon=":material/arrow_forward:")
+    else:
+        show.note("This needs a model with a score, besides the baseline.")
 
 
 def _boundaries(comparison: Comparison) -> None:
@@ -88,9 +103,8 @@ def _pairs(comparison: Comparison) -> None:
         return
     show.chart(
         grids.pairwise(table),
-        "Each cell is the lead of the row's model over the column's, on held-out rows. It says better or "
-        f"worse when the whole interval lies beyond {negligible:g}, and as good when it lies within that. "
-        "The intervals allow for all of a row's comparisons.",
+        "Each cell is the lead of the row's model over the column's, on held-out rows. Better and worse mean "
+        f"that its interval leaves out zero, and as good means that it lies within {negligible:g} of zero.",
     )
 
 

@@ -10,6 +10,7 @@ from clflab.app.jobs.waiting import computed, result
 from clflab.app.report.html import report
 from clflab.app.sharing import panel as sharing
 from clflab.core.diagnostics.rows import out_of_fold
+from clflab.core.diagnostics.sentences import threshold_in_use
 from clflab.core.errors import InputError
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.experiment import Reading, Upload, fingerprint
@@ -31,31 +32,34 @@ def render() -> None:
 
 def _downloads() -> None:
     comparison = state.comparison()
-    rows = st.checkbox(
-        "Put the misclassified rows in the report",
-        key="rows in the report",
-        persist_state="session",
-        help="Otherwise it holds no row of the table.",
-    )
+    key, goal, with_rows = None, None, False
     with widgets.row():
-        files.download(
-            "Report (HTML)", lambda: report(comparison, rows), "report.html", "text/html", type="primary"
-        )
-        files.download(
-            "Leaderboard (CSV)",
-            lambda: to_csv(comparison.leaderboard.reset_index()),
-            "leaderboard.csv",
-            "text/csv",
-        )
-        files.download(
-            "Held-out predictions (CSV)",
-            lambda: to_csv(out_of_fold(comparison)),
-            "predictions.csv",
-            "text/csv",
-        )
-        files.download("Script (Python)", lambda: script(comparison), "comparison.py", "text/x-python")
+        if comparison.fitted_models:
+            key = threshold_form.model(comparison, "The report describes")
+            goal = threshold_form.goal(comparison, key)
+            with_rows = st.checkbox(
+                "Put the misclassified rows in the report",
+                key="rows in the report",
+                persist_state="session",
+                help="Otherwise it holds no row of the table.",
+            )
+    thresholds = threshold_form.thresholds(comparison)
+    text = script(comparison)
+
+    def leaderboard() -> bytes:
+        return to_csv(comparison.leaderboard.reset_index())
+
+    def predictions() -> bytes:
+        return to_csv(out_of_fold(comparison, thresholds))
+
+    with widgets.row():
+        html = partial(report, comparison, with_rows, key, goal)
+        files.download("Report (HTML)", html, "report.html", "text/html", type="primary")
+        files.download("Leaderboard (CSV)", leaderboard, "leaderboard.csv", "text/csv")
+        files.download("Held-out predictions (CSV)", predictions, "predictions.csv", "text/csv")
+        files.download("Script (Python)", lambda: text, "comparison.py", "text/x-python")
     show.note("The report is one file that opens offline. The script gives the same numbers again:")
-    st.code(script(comparison), wrap_lines=True)
+    st.code(text, wrap_lines=True)
 
 
 def _model() -> None:
@@ -76,7 +80,7 @@ def _trained_model() -> tuple[SavedModel, str]:
     """The model, and what tells it from any other."""
     comparison = state.comparison()
     key = threshold_form.model(comparison)
-    threshold = _threshold(comparison, key)
+    threshold = threshold_form.threshold(comparison, key)
     model = computed(refit, comparison, key, threshold)
     rows = counted(comparison.dataset.training_rows, "row")
     show.answer(f"{model.name}, trained on all {rows}, with {_rule(model)}. {model.note}")
@@ -103,9 +107,7 @@ def _opened(file: Upload) -> SavedModel:
 
 
 def _rule(model: SavedModel) -> str:
-    if model.threshold is None:
-        return "its own threshold"
-    return f"a threshold of {model.threshold:.3g} for {quoted(model.classes[model.positive])}"
+    return threshold_in_use(model.threshold, model.classes[model.positive])
 
 
 def _use_table(file: Upload | None) -> None:
@@ -135,16 +137,9 @@ def _score(model: SavedModel, identity: str, file: Upload) -> None:
     )
     audit.render(scored.notices, None)
     files.download(
-        "Predictions (CSV)", lambda: to_csv(scored.table), "scored.csv", "text/csv", type="primary"
+        "Predictions (CSV)", lambda: to_csv(scored.table, scored.reading), "scored.csv", "text/csv", type="primary"
     )
     show.rows(len(scored.table), scored.preview)
-
-
-def _threshold(comparison: Comparison, key: str) -> float | None:
-    if len(comparison.dataset.classes) > 2:
-        return None
-    found = threshold_form.outcome(comparison, key)
-    return None if found.goal.preset == "default" else found.threshold
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

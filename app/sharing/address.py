@@ -1,6 +1,7 @@
 """The browser's address: opening the link in it, and keeping it up to date."""
 
 from datetime import datetime
+from typing import cast
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from clflab.core.errors import InputError
-from clflab.core.experiment import Upload
+from clflab.core.experiment import Metric, Upload
 from clflab.core.export.snapshot import Snapshot
 
 from .. import history, state
@@ -16,7 +17,7 @@ from ..choices import Choices
 from ..lessons.gallery import LESSONS
 from ..navigation import HOME, PAGES
 from ..session import FIRST_VISIT, Loan, session
-from . import links, loans
+from . import format_1, links, loans
 
 CHOICES, SHARE, LESSON = "x", "s", "lesson"  # the address's parameters
 
@@ -40,7 +41,7 @@ def read() -> tuple[Snapshot, datetime] | None:
     elif (lesson := asked.get(LESSON)) in LESSONS:
         _open_lesson(LESSONS[lesson].link)
     elif not visit.arrived and (text := asked.get(CHOICES)):
-        _open_link(links.decode(text))
+        _open_link(text)
     visit.arrived = True
     _check_loan()
     return None
@@ -54,9 +55,13 @@ def _open_lesson(link: links.Link) -> None:
     write()  # at once, or a click while the lesson loads would open it again
 
 
-def _open_link(link: links.Link) -> None:
+def _open_link(text: str) -> None:
     visit = session()
-    state.restore(links.upgraded(link))
+    link = links.decode(text)
+    state.restore(link)
+    if links.is_first_version(text):
+        n_classes = len(state.dataset().classes)
+        state.restore(format_1.upgraded(link, format_1.ranking_metric(link.experiment, n_classes)))
     visit.sealed = link.sealed
     visit.awaiting_file = bool(link.sealed)
     if link.upload and not link.sealed:
@@ -72,7 +77,8 @@ def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | 
         return share.snapshot, expires
     sealed = links.decode(changes).sealed if changes else b""
     files = [state.keep_file("", contents) for contents in share.files.values()]
-    sent = links.upgraded(Choices(share.experiment, share.view, share.thresholds))
+    stored = Choices(share.experiment, share.view, share.thresholds)
+    sent = format_1.upgraded(stored, cast(Metric, share.snapshot.summary.metric))  # leaves a newer share as it is
     session().loan = Loan(token, sent, frozenset(file.sha256 for file in files))
     source = sent.experiment.data.source
     if not (sealed and isinstance(source, Upload) and _unseal(sealed, source)):

@@ -12,23 +12,14 @@ from clflab.core.errors import InputError
 from clflab.core.experiment import Data, Experiment, Source, validated
 
 from ..choices import Choices, uploads, with_new_data, with_test_file
-from ..choices import View as View
 
-VERSION = "1"
+FIRST_VERSION, VERSION = "1", "2"
 MAX_BYTES = 600_000  # unpacked
 # Proxies refuse a request line of more than 8 kB, as nginx does by default.
 MAX_CHARACTERS = 7_500
 MAX_SOURCE_CHARACTERS = 5_500  # which leaves room for the other choices
 
 DAMAGED = "This link is damaged, perhaps cut short; ask for the whole link again."
-
-# The first release kept one way to set the threshold among the pages' controls.
-_THRESHOLD_CONTROLS = {
-    "preset": ("preset", "default"),
-    "sensitivity": ("sensitivity", 0.8),
-    "miss": ("miss_cost", 5.0),
-    "alarm": ("alarm_cost", 1.0),
-}
 
 
 class Link(Choices, frozen=True):
@@ -74,7 +65,7 @@ def _unpacked(packed: bytes) -> object:
 
 def decode(text: str) -> Link:
     version, _, body = text.partition(".")
-    if version != VERSION:
+    if version not in (FIRST_VERSION, VERSION):
         newer = "This link was made by a newer Classifier Lab; upgrade this one to open it."
         raise InputError(newer if version.isdecimal() and body else DAMAGED)
     try:
@@ -90,6 +81,10 @@ def decode(text: str) -> Link:
     if uploads(link.experiment.data):
         raise InputError("This link names an uploaded file, which only a shared link can carry; ask for one.")
     return link
+
+
+def is_first_version(text: str) -> bool:
+    return text.partition(".")[0] == FIRST_VERSION
 
 
 def seal_key(contents: bytes) -> bytes:
@@ -113,27 +108,3 @@ def unseal(sealed: bytes, key: bytes) -> Choices | None:
         return validated(_unpacked(AESSIV(key).decrypt(sealed, None)), Choices)
     except InvalidTag:
         return None
-
-
-def upgraded(choices: Choices) -> Choices:
-    """What the first release stored, with the same effect under today's controls."""
-    experiment = _without_hidden_columns(choices.experiment)
-    view = dict(choices.view)
-    if choices.thresholds or not any(name in view for name in ("preset", "miss", "alarm")):
-        return Choices(experiment, view, choices.thresholds)
-    shared = {field: view.pop(name, default) for name, (field, default) in _THRESHOLD_CONTROLS.items()}
-    thresholds = {}
-    for key in experiment.configs:
-        by_hand = {"manual": view.pop(f"threshold {key}")} if f"threshold {key}" in view else {}
-        if shared["preset"] != "manual" or by_hand:
-            thresholds[key] = validated(shared | by_hand, Goal)
-    return Choices(experiment, view, thresholds)
-
-
-def _without_hidden_columns(experiment: Experiment) -> Experiment:
-    """Beside a test file, a group or time column was only left out. The Data page now shows that."""
-    data = experiment.data
-    if not data.test:
-        return experiment
-    left_out = {name: "ignore" for name in (data.group, data.time) if name}
-    return with_test_file(replace(experiment, data=replace(data, types=data.types | left_out)), data.test)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from clflab.core.data.dataset import Dataset
-from clflab.core.evaluation.metrics import METRICS, default_metric
+from clflab.core.evaluation.metrics import DEFAULT_METRIC, METRICS
 from clflab.core.experiment import Experiment
 
 from .. import state
@@ -33,7 +33,7 @@ SWITCHES = {
 
 def render(experiment: Experiment, columns: list[str], dataset: Dataset) -> None:
     protocol = experiment.protocol
-    metric = protocol.metric or default_metric(len(dataset.classes))
+    metric = protocol.metric or DEFAULT_METRIC
     select(
         "Rank by",
         "metric",

@@ -217,21 +217,3 @@ def test_a_shared_result_shows_the_settings_that_it_promises():
     assert all(setting in said for setting in ("Seed: 7", "Neighbours k: 3", "Standardise numbers: yes"))
 
 
-@pytest.mark.parametrize(
-    ("view", "goals"),
-    [
-        ({"preset": "cost", "alarm": 2}, dict.fromkeys(MODELS, Goal("cost", miss_cost=5, alarm_cost=2))),
-        ({"preset": "manual", "threshold knn": 0.3}, {"knn": Goal("manual", 0.3, miss_cost=5, alarm_cost=1)}),
-    ],
-)
-def test_the_first_releases_threshold_is_opened(view, goals):
-    text = links.encode(Choices(experiment_on(Sample("wine"), MODELS), view))
-    assert visit_of(open_page("data", query={"x": text})).thresholds == goals
-
-
-def test_a_stored_group_column_beside_a_test_file_is_shown_as_left_out():
-    file = describe_upload("table.csv", TABLE)
-    stored = experiment_on(file, MODELS, test=file, group="visits")
-    assert links.upgraded(Choices(stored)).experiment.data == replace(
-        stored.data, group=None, types={"visits": "ignore"}
-    )

@@ -13,7 +13,7 @@ from clflab.core.experiment import Data, EvaluationProtocol, Experiment, Generat
 
 
 def packed(plain):
-    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(plain).encode())).decode()
+    return "2." + base64.urlsafe_b64encode(zlib.compress(json.dumps(plain).encode())).decode()
 
 
 def test_a_link_holds_the_whole_experiment():
@@ -37,7 +37,7 @@ def test_an_address_never_names_anything_in_an_upload():
     [
         (links.encode(Choices())[:-9], "damaged"),
         ("nonsense", "damaged"),
-        ("2.abcd", "newer"),
+        ("3.abcd", "newer"),
         (packed({"view": {"a": "b" * 10**6}}), "damaged"),
         (packed({"experiment": {"models": [{"id": "knn", "params": {"k": 10**9}}]}}), "from 1 to 1,000"),
         (
