@@ -58,7 +58,9 @@ def _is_flat(comparison: Comparison) -> bool:
 def _drivers(comparison: Comparison) -> None:
     if comparison.fitted_models:
         drivers.summary(comparison)
-        st.page_link(navigation.page("explain"), label="How, and why each row", icon=":material/arrow_forward:")
+        st.page_link(
+            navigation.page("explain"), label="How, and why each row", icon=":material/arrow_forward:"
+        )
     else:
         show.note("This needs a model with a score, besides the baseline.")
 

@@ -12,7 +12,6 @@ from clflab.app.sharing import panel as sharing
 from clflab.core.diagnostics.rows import out_of_fold
 from clflab.core.diagnostics.sentences import threshold_in_use
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.experiment import Reading, Upload, fingerprint
 from clflab.core.export.files import to_csv
 from clflab.core.export.model_file import SavedModel, load_model, refit
@@ -137,7 +136,11 @@ def _score(model: SavedModel, identity: str, file: Upload) -> None:
     )
     audit.render(scored.notices, None)
     files.download(
-        "Predictions (CSV)", lambda: to_csv(scored.table, scored.reading), "scored.csv", "text/csv", type="primary"
+        "Predictions (CSV)",
+        lambda: to_csv(scored.table, scored.reading),
+        "scored.csv",
+        "text/csv",
+        type="primary",
     )
     show.rows(len(scored.table), scored.preview)
 

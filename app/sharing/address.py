@@ -78,7 +78,9 @@ def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | 
     sealed = links.decode(changes).sealed if changes else b""
     files = [state.keep_file("", contents) for contents in share.files.values()]
     stored = Choices(share.experiment, share.view, share.thresholds)
-    sent = format_1.upgraded(stored, cast(Metric, share.snapshot.summary.metric))  # leaves a newer share as it is
+    sent = format_1.upgraded(
+        stored, cast(Metric, share.snapshot.summary.metric)
+    )  # leaves a newer share as it is
     session().loan = Loan(token, sent, frozenset(file.sha256 for file in files))
     source = sent.experiment.data.source
     if not (sealed and isinstance(source, Upload) and _unseal(sealed, source)):

@@ -7,11 +7,10 @@ import zlib
 import msgspec
 from msgspec.structs import replace
 
-from clflab.core.diagnostics.thresholds import Goal
 from clflab.core.errors import InputError
-from clflab.core.experiment import Data, Experiment, Source, validated
+from clflab.core.experiment import Data, Source, validated
 
-from ..choices import Choices, uploads, with_new_data, with_test_file
+from ..choices import Choices, uploads, with_new_data
 
 FIRST_VERSION, VERSION = "1", "2"
 MAX_BYTES = 600_000  # unpacked

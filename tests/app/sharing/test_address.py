@@ -22,10 +22,8 @@ from dashboard import (
     visit_of,
     words,
 )
-from msgspec.structs import replace
 from tables import csv, customers
 
-from clflab.app.choices import Choices
 from clflab.app.session import Session
 from clflab.app.sharing import links
 from clflab.app.sharing.store import store
@@ -215,5 +213,3 @@ def test_a_shared_result_shows_the_settings_that_it_promises():
     labelled(maker.number_input, "Seed").set_value(7).run()
     said = words(followed(share(maker, with_data=False)))
     assert all(setting in said for setting in ("Seed: 7", "Neighbours k: 3", "Standardise numbers: yes"))
-
-

@@ -34,7 +34,9 @@ def test_a_threshold_is_opened(view, goals):
     assert visit_of(open_page("data", query=old_link(Sample("wine"), **view))).thresholds == goals
 
 
-@pytest.mark.parametrize(("source", "metric"), [(Sample("wine"), "balanced_accuracy"), (Generated(), "roc_auc")])
+@pytest.mark.parametrize(
+    ("source", "metric"), [(Sample("wine"), "balanced_accuracy"), (Generated(), "roc_auc")]
+)
 def test_models_are_ranked_as_they_were(source, metric):
     assert shown(open_page("data", query=old_link(source)), "Rank by") == metric
 
