@@ -5,22 +5,20 @@ from functools import partial
 import streamlit as st
 
 from clflab.app import navigation, state
-from clflab.app.charts import curves, grids, planes
-from clflab.app.charts.colours import class_palette, model_palette
-from clflab.app.charts.spec import number
+from clflab.app.charts import grids, overview
+from clflab.app.charts.colours import class_palette
 from clflab.app.components import audit, pin, results, show, widgets
 from clflab.app.explain import drivers
 from clflab.app.jobs.waiting import computed
 from clflab.app.lessons import pickers
 from clflab.core.boundaries.plane import boundaries, thinned
-from clflab.core.diagnostics.tables import pairwise, validation_curve
+from clflab.core.diagnostics.tables import pairwise
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
 from clflab.core.notices import ALARMS
 from clflab.core.text import listed
 
 FIRST_PICTURES = 3  # most flat boundaries look alike, and each picture takes the browser a moment
-PICTURE_HEIGHT = 180
 
 
 def render() -> None:
@@ -75,16 +73,13 @@ def _boundaries(comparison: Comparison) -> None:
             keys = comparison.contrasting_models(FIRST_PICTURES)
     configs = [comparison.tuned_config(key) for key in keys]
     fitted = computed(boundaries, plane, configs, comparison.experiment.protocol.balanced)
-    colours = class_palette(plane.study)
     pictures = []
     for key, boundary in zip(keys, fitted, strict=True):
         if boundary.failure:
             show.note(f"{comparison.names[key]}: {boundary.failure}")
         else:
-            title = f"{comparison.names[key]}: {boundary.accuracy:.0%}"
-            shading = planes.regions(boundary.regions, colours)
-            pictures.append(planes.picture(plane, shading, title=title, height=PICTURE_HEIGHT))
-    show.key(colours)
+            pictures.append(overview.boundary_chart(plane, comparison.names[key], boundary))
+    show.key(class_palette(plane.study))
     show.charts(
         pictures,
         f"{plane.description} Shading is the predicted class. Each percentage is that picture's accuracy on "
@@ -120,27 +115,8 @@ def _tuning(comparison: Comparison) -> None:
             "Tune the models", on_click=lambda: state.change_protocol(tune=True), icon=":material/tune:"
         )
         return
-    colours = model_palette(comparison.summary)
-    pictures = []
-    for key in keys:
-        name = comparison.names[key]
-        curve = validation_curve(comparison, key).assign(series=name)
-        setting = comparison.experiment.configs[key].info.tuned
-        x = number("x", setting, type="log" if curve["x"].min() > 0 else "linear")
-        title = f"{name}: mostly {comparison.tuned_config(key).params[setting]:g}"
-        pictures.append(
-            curves.lines(
-                curve,
-                x,
-                number("y", METRICS[comparison.metric].name),
-                colours,
-                dots=True,
-                title=title,
-                height=160,
-            )
-        )
     show.charts(
-        pictures,
+        [overview.tuning_chart(comparison, key) for key in keys],
         "Validation scores from inside the training folds. Each fold picks its own best value; no test row "
         "has a say.",
     )

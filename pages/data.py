@@ -1,12 +1,9 @@
 """Data: what was read, what is used, and how it looks."""
 
-import pandas as pd
 import streamlit as st
 
 from clflab.app import state
-from clflab.app.charts import curves, scores
-from clflab.app.charts.colours import palette
-from clflab.app.charts.spec import number
+from clflab.app.charts import overview
 from clflab.app.components import audit, reading_form, show, widgets
 from clflab.app.jobs.waiting import computed
 from clflab.app.lessons import point_editor
@@ -19,7 +16,6 @@ from clflab.core.text import counted, quoted
 
 AUTOMATIC = "automatic"
 TYPES = [AUTOMATIC, *TYPE_CHOICES]
-MAX_DOTTED_POINTS = 30
 
 
 def render() -> None:
@@ -59,7 +55,8 @@ def _table() -> None:
 def _columns() -> None:
     data = state.session().experiment.data
     names = state.session().columns
-    overview = computed(column_overview, state.dataset(), names, data)
+    scale = state.session().experiment.protocol.scale
+    columns = computed(column_overview, state.dataset(), names, data, scale=scale)
     key = widgets.current_key("types")
 
     def retype() -> None:
@@ -71,9 +68,9 @@ def _columns() -> None:
     types = st.column_config.SelectboxColumn(
         options=TYPES, required=True, help="use keeps a column that the audit left out."
     )
-    fixed = [name for name in overview.columns if name != "Type"]
+    fixed = [name for name in columns.columns if name != "Type"]
     st.data_editor(
-        overview,
+        columns,
         key=key,
         on_change=retype,
         hide_index=True,
@@ -82,29 +79,19 @@ def _columns() -> None:
         placeholder="",
     )
     show.note(
-        "Double-click a type to change it. A missing number becomes the training mean; a blank category is "
-        "a level of its own."
+        "Double-click a type to change it: ignore leaves a column out, and use keeps one that the audit left "
+        "out. The buttons at the top of the page reverse the audit's other actions."
     )
 
 
 def _classes() -> None:
     dataset = state.dataset()
-    colours = palette(dataset.classes)
-    balance = pd.DataFrame({"name": dataset.classes, "value": dataset.counts})
-    show.chart(scores.bars(balance, "Rows", colours), "Rows in each class.")
+    show.chart(overview.balance_chart(dataset), "Rows in each class.")
     name = widgets.choice("Column", "column", {name: name for name in dataset.columns})
-    shares = computed(distribution, dataset, name)
-    if "level" in shares:
-        picture = scores.shares_by_level(shares, dataset.classes)
-    else:
-        picture = curves.lines(
-            shares,
-            number("x", name),
-            number("y", "Share of the class's rows", "%", zero=True),
-            colours,
-            dots=len(shares) < MAX_DOTTED_POINTS,
-        )
-    show.chart(picture, "All rows. Where the classes' shapes differ, the column helps to tell them apart.")
+    show.chart(
+        overview.distribution_chart(dataset, name, computed(distribution, dataset, name)),
+        "All rows. Where the classes' shapes differ, the column helps to tell them apart.",
+    )
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

@@ -128,9 +128,10 @@ def _score(model: SavedModel, identity: str, file: Upload) -> None:
 
     with st.expander("How the file is read"):
         reading_form.fields(reading, None, "score", reread)
+    reasons = widgets.switch("Add each row's three main reasons", "reasons")
     scored = result(
-        fingerprint(identity, file.sha256, reading),
-        partial(model.predictions, visit.files[file.sha256], reading),
+        fingerprint(identity, file.sha256, reading, reasons),
+        partial(model.predictions, visit.files[file.sha256], reading, reasons=reasons),
         "scores",
         "Scoring…",
     )

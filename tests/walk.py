@@ -271,11 +271,7 @@ class Walk:
             expected = self.by_python()
             board = self.app.dataframe[0].value
             metric = expected.summary.metric
-            assert list(board.index) == list(expected.leaderboard["model"]), (
-                board,
-                expected.leaderboard,
-                experiment,
-            )
+            assert list(board.index) == list(expected.leaderboard["model"]), experiment
             scores = pytest.approx(list(expected.leaderboard[metric]), abs=1e-9, nan_ok=True)
             assert list(board[METRICS[metric].name]) == scores
             assert expected.summary.split in words(self.app)
