@@ -68,4 +68,9 @@ def test_the_file_to_score_outlasts_a_look_at_another_page(downloads):
     assert list(scored["prediction"]) == list(
         load_model(downloads["Model (JSON)"]()).predict(NEW)["prediction"]
     )
-    assert "warning" in scored
+
+
+def test_rows_in_another_unit_are_scored_with_a_warning(downloads):
+    app = upload(with_threshold(), "cents.csv", csv(NEW.assign(spend=NEW["spend"] * 100)), "Table to score")
+    assert "“spend”" in words(app)
+    assert pd.read_csv(io.BytesIO(downloads["Predictions (CSV)"]()))["warning"].notna().all()
