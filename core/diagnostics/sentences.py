@@ -1,6 +1,6 @@
 """This package's findings in words, the same for the pages and the report."""
 
-from math import isfinite, isnan
+from math import floor, isfinite, isnan, log10
 
 import pandas as pd
 
@@ -32,6 +32,7 @@ GAINS = (
     "Held-out rows, taken from the highest ranked down. The dashed lines are picking at random. Lift is how "
     "many times as many are found as that would find."
 )
+LARGEST_RATIO = 1_000_000
 NEGLIGIBLE_SLOPE = 0.1  # from 1
 NEGLIGIBLE_BIAS = 0.05  # of the share of positives
 
@@ -95,15 +96,21 @@ def honest_estimate(outcome: Outcome) -> str:
 def readable_rates(table: pd.DataFrame) -> pd.DataFrame:
     lines = []
     for measure, (value, low, high) in zip(table.index, table.to_numpy(), strict=True):
-        written = _ratio if measure.endswith("ratio") else "{:.1%}".format
+        written = ratio if measure.endswith("ratio") else "{:.1%}".format
         title, meaning = RATES[measure]
         numbers = ("n/a", "n/a") if isnan(value) else (written(value), f"{written(low)} to {written(high)}")
         lines.append((title, *numbers, meaning))
     return pd.DataFrame(lines, columns=["Measure", "Value", "95% interval", "Meaning"])
 
 
-def _ratio(value: float) -> str:
-    return f"{value:,.2f}" if isfinite(value) else "∞"
+def ratio(value: float) -> str:
+    """To three digits or more."""
+    if value > LARGEST_RATIO:
+        return f"over {LARGEST_RATIO:,}" if isfinite(value) else "∞"
+    if value < 1 / LARGEST_RATIO:
+        return f"under {1 / LARGEST_RATIO:f}" if value else "0"
+    decimals = max(2 - floor(log10(value)), 0)
+    return f"{value:,.{decimals}f}"
 
 
 def acting_on(comparison: Comparison, key: str, top: Shortlist) -> str:

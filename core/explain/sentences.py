@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..diagnostics.sentences import positive_label
+from ..diagnostics.sentences import positive_label, ratio
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import in_a_sentence
 from ..evaluation.uncertainty import Estimate
@@ -138,22 +138,21 @@ def strongest_odds(comparison: Comparison, key: str, table: pd.DataFrame) -> str
     distance = pd.concat([ends["low"], 1 / ends["high"]], axis=1).max(axis=1)
     if distance.max() <= 1:
         return f"No odds ratio of {name} clearly differs from 1."
-    column, change, ratio, interval = readable_odds(table).iloc[int(distance.argmax())]
+    column, change, times, interval = readable_odds(table).iloc[int(distance.argmax())]
     rival = quoted(comparison.dataset.classes[rival_class(comparison)])
     return (
         f"In {name}, the clearest change is in {quoted(column)}: {change} multiplies the odds of "
-        f"{positive_label(comparison)} over {rival} by {ratio} (95% interval {interval})."
+        f"{positive_label(comparison)} over {rival} by {times} (95% interval {interval})."
     )
 
 
 def readable_odds(table: pd.DataFrame) -> pd.DataFrame:
+    ends = zip(table["low"], table["high"], strict=True)
     columns = {
         "Column": table["column"],
         "Change": table["change"],
-        "Odds ratio": [f"{ratio:#.3g}".removesuffix(".") for ratio in table["odds_ratio"]],
-        "95% interval": [
-            _interval(low, high, "#.3g") for low, high in zip(table["low"], table["high"], strict=True)
-        ],
+        "Odds ratio": table["odds_ratio"].map(ratio),
+        "95% interval": [f"{ratio(low)} to {ratio(high)}" if low <= high else "n/a" for low, high in ends],
     }
     return pd.DataFrame(columns)
 

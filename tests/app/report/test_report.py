@@ -75,6 +75,7 @@ def test_no_value_that_few_rows_hold_is_quoted_unless_rows_were_asked_for():
     table.loc[leavers[9], "spend"] = 987654.32
     table.loc[leavers[10], "visits"] = 4321
     table.loc[leavers[11], "joined"] = "1987-06-05"
+    table.loc[leavers[12], "label"] = "MARK called to complain"
     table["change"] = table["change"].astype(str).mask(table.index == 3, "MARK ask Ann")
     result = compare(csv(table), "label", models=["logistic"])
     assert not re.search(r"MARK|987,?654|4,?321|1987", text_of(report(result)))
