@@ -2,8 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 from uuid import uuid4
@@ -12,7 +11,6 @@ import msgspec
 import pandas as pd
 import streamlit as st
 
-from clflab.core.errors import InputError
 from clflab.core.text import counted
 
 from ..charts.colours import Palette
@@ -123,12 +121,3 @@ def key(colours: Palette) -> None:
         for position, (label, shade) in enumerate(colours.items())
     )
     st.html(" &emsp;".join(items))
-
-
-@contextmanager
-def refusals() -> Iterator[None]:
-    """Show why a part of a page cannot be drawn for this data, and carry on with the rest."""
-    try:
-        yield
-    except InputError as error:
-        st.warning(escaped(error))

@@ -138,7 +138,3 @@ def _cost_field(comparison: Comparison, key: str, name: str) -> None:
         help=f"{meaning} With both costs given, the threshold moves to the least cost.",
         width=widgets.NUMBER_WIDTH,
     )
-
-
-def outcome(comparison: Comparison, key: str) -> Outcome:
-    return computed(Sweep, comparison, key).outcome(goal(comparison, key))

@@ -101,7 +101,7 @@ def test_an_additive_models_contributions_are_measured_from_the_average_row(comp
 
 def test_a_row_is_found_by_its_identifier_and_explained_by_the_model_that_never_saw_it(compared, planted):
     place = find_row(compared, f" {planted['customer_id'][17].lower()} ")
-    assert place == 17 == find_row(compared, "line 19")
+    assert place == 17 == find_row(compared, "line 18")
     row = explain_row(compared, "boosting", place)
     chance = out_of_fold(compared)["boosting_probability_yes"][17]
     assert row.value == pytest.approx(chance)
@@ -111,7 +111,7 @@ def test_a_row_is_found_by_its_identifier_and_explained_by_the_model_that_never_
         compared, "boosting", place, "rise", 70
     )
     with pytest.raises(InputError, match="No row"):
-        find_row(compared, "19")
+        find_row(compared, "18")
     with pytest.raises(InputError, match="not a number"):
         what_if(compared, "boosting", place, "rise", "much")
 
