@@ -23,6 +23,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 MODELS = ("logistic", "lda", "qda", "least_squares", "svm", "perceptron")
+MAX_SQUARE_COLUMNS = 2_000  # for solvers that form a matrix of columns by columns
+MAX_LIBSVM_CLASS_ROWS = 3_000
 warnings.filterwarnings("ignore", module="sklearn")
 
 
@@ -33,7 +35,8 @@ class Fold:
 
 
 def encode(frame: pd.DataFrame, split: tuple[np.ndarray, np.ndarray]) -> Fold:
-    y, numbers = frame["label"].to_numpy(), frame.select_dtypes("number").drop(columns="label")
+    y = frame["label"].to_numpy()
+    numbers = frame.select_dtypes("number").drop(columns="label")
     values = numbers.to_numpy(float)
     train, test = (values[rows] for rows in split)
     if np.isnan(values).any():
@@ -51,26 +54,30 @@ def encode(frame: pd.DataFrame, split: tuple[np.ndarray, np.ndarray]) -> Fold:
 
 def solvers(model: str, rows: int, columns: int, classes: int) -> list[Any]:
     """Every way to fit this model that could be the fastest on such a table. The first suits a tiny one."""
-    hinge = LinearSVC(loss="hinge", random_state=0)
+    narrow = columns < MAX_SQUARE_COLUMNS
+    if model == "logistic":
+        newton = [LogisticRegression(solver="newton-cholesky")] if narrow else []
+        return newton + [LogisticRegression(max_iter=1000, tol=tol) for tol in (1e-4, 1e-5)]
+    if model == "lda":
+        return [
+            LinearDiscriminantAnalysis(solver=solver) for solver in (["lsqr", "svd"] if narrow else ["svd"])
+        ]
     if model == "qda" and columns > rows:  # as we do, it works in the span of the rows
         return [make_pipeline(PCA(), QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.1))]
-    return {
-        "logistic": [LogisticRegression(solver="newton-cholesky")] * (columns < 2_000)
-        + [LogisticRegression(max_iter=1000, tol=tol) for tol in (1e-4, 1e-5)],
-        "lda": [
-            LinearDiscriminantAnalysis(solver=solver) for solver in ["lsqr"] * (columns < 2_000) + ["svd"]
-        ],
-        "qda": [
+    if model == "qda":
+        return [
             QuadraticDiscriminantAnalysis(solver="eigen"),
             QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.1),
             QuadraticDiscriminantAnalysis(reg_param=0.1),
-        ],
-        "least_squares": [RidgeClassifier(solver="cholesky")],
+        ]
+    if model == "svm":
         # libsvm has our objective but is quadratic in the rows; liblinear also penalises the intercept.
-        "svm": [SVC(kernel="linear")] * (rows / classes < 3_000)
-        + [hinge if classes == 2 else OneVsOneClassifier(hinge)],
-        "perceptron": [Perceptron(max_iter=10, tol=None)],
-    }[model]
+        libsvm = [SVC(kernel="linear")] if rows / classes < MAX_LIBSVM_CLASS_ROWS else []
+        liblinear = LinearSVC(loss="hinge", random_state=0)
+        return [*libsvm, liblinear if classes == 2 else OneVsOneClassifier(liblinear)]
+    if model == "least_squares":
+        return [RidgeClassifier(solver="cholesky")]
+    return [Perceptron(max_iter=10, tol=None)]
 
 
 def fit(solver: Any, form: str, fold: Fold) -> tuple[Any, np.ndarray]:
@@ -81,8 +88,10 @@ def fit(solver: Any, form: str, fold: Fold) -> tuple[Any, np.ndarray]:
 
 
 def score(model: str, solver: Any, form: str, fold: Fold) -> dict[str, float]:
-    values, y = fit(solver, form, fold)[1], fold.labels[1]
-    binary, probabilistic = values.ndim == 1, model in ("logistic", "lda", "qda")
+    values = fit(solver, form, fold)[1]
+    y = fold.labels[1]
+    binary = values.ndim == 1
+    probabilistic = hasattr(solver, "predict_proba")
     predicted = (values > 0).astype(int) if binary else values.argmax(axis=1)
     if probabilistic:
         values = special.expit(values) if binary else special.softmax(values, axis=1)

@@ -29,9 +29,9 @@ def objective(model: str, fitted: Any, X: np.ndarray, y: np.ndarray) -> float:
         return log_loss(y, fitted.predict_proba(X), normalize=False) + (fitted.coef_**2).sum() / 2
     fitted = getattr(fitted, "estimators_", [fitted])[0]
     weights = fitted.coef_.toarray()[0] if hasattr(fitted.coef_, "toarray") else fitted.coef_[0]
-    signs = (2 * y[y < 2] - 1) * (
-        -1 if len(fitted.intercept_) > 1 else 1
-    )  # libsvm's pairs face the other way
+    signs = 2 * y[y < 2] - 1
+    if len(fitted.intercept_) > 1:  # libsvm's pairs face the other way
+        signs = -signs
     return (
         np.maximum(1 - signs * (X[y < 2] @ weights + fitted.intercept_[0]), 0).sum() + weights @ weights / 2
     )
@@ -39,7 +39,8 @@ def objective(model: str, fitted: Any, X: np.ndarray, y: np.ndarray) -> float:
 
 def fastest_solver(model: str, fold: baseline.Fold) -> tuple[Any, str, float]:
     """Tried on one fold. If none reaches our objective, the fastest stands, which flatters the baseline."""
-    X, y = fold.matrices["dense"][0], fold.labels[0]
+    X = fold.matrices["dense"][0]
+    y = fold.labels[0]
     if model in ITERATIVE:
         rows = y < 2 if model == "svm" else slice(None)
         best = objective(model, ITERATIVE[model]().fit(X[rows], y[rows]), X, y)
@@ -72,17 +73,20 @@ def ours(frame: pd.DataFrame, models: Sequence[str]) -> Comparison:
 
 def race(name: str, frame: pd.DataFrame) -> dict[str, float]:
     seconds, result = timed(partial(ours, frame, baseline.MODELS))
-    plan, metric = result.plan, result.metric
+    plan = result.plan
+    metric = result.metric
     splits = [(plan.training_rows(number), plan.test_rows(number)) for number in range(len(plan))]
     encoding, folds = over_folds(partial(baseline.encode, frame), splits)
-    total, ratios = encoding, {}
+    total = encoding
+    ratios = {}
     print(f"\n{name}, {len(frame):,} × {frame.shape[1] - 1:,}, by {metric}")
     for model in baseline.MODELS:
         solver, form, excess = fastest_solver(model, folds[0])
         assert excess > -SAME_OBJECTIVE, f"{model} is short of the baseline's objective, so no ratio counts"
         theirs, scores = over_folds(partial(baseline.score, model, solver, form), folds)
         alone, _ = timed(partial(ours, frame, [model]), 1)
-        total, ratios[model] = total + theirs, (encoding + theirs) / alone
+        total += theirs
+        ratios[model] = (encoding + theirs) / alone
         print(
             f"  {model:14}{ratios[model]:6.1f}×  ours {alone:7.3f} s, {result.leaderboard[metric][model]:.4f}"
             f"  theirs {encoding + theirs:7.3f} s, {pd.DataFrame(scores)[metric].mean():.4f}"
@@ -94,7 +98,7 @@ def race(name: str, frame: pd.DataFrame) -> dict[str, float]:
 
 
 def main(*names: str) -> None:
-    compare(OTHERS["seven"]()[:300], "label")  # compiles the loops
+    compare(OTHERS["seven"]()[:300], "label", models=baseline.MODELS)  # compiles the loops
     every = TABLES | OTHERS
     ratios = pd.DataFrame({name: race(name, every[name]()) for name in names or every}).T
     print(f"\n{ratios.round(1)}")

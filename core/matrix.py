@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Ints, Mask
+from .execution import claim_memory
 from .jit import compiled
 
 GRAM_BLOCK = 256
@@ -62,6 +63,7 @@ class Matrix:
     def full(self) -> Floats:
         if not self.hot.shape[1]:
             return self.dense
+        claim_memory(8 * len(self) * self.width)
         values = np.zeros((len(self), self.width))
         values[:, : self.dense.shape[1]] = self.dense
         rows, columns = np.nonzero(self.hot >= 0)
@@ -86,12 +88,25 @@ class Matrix:
 
     def scores(self, weights: Floats) -> Floats:
         """w·x + b for each of `weights` (m, width + 1) and each row: shape (m, n)."""
+        scores = self._dense_scores(weights)
+        if self.hot.shape[1]:
+            _add_hot_scores(self.hot, np.ascontiguousarray(weights), scores)
+        return scores
+
+    def scores_once(self, weights: Floats) -> Floats:
+        """The same without compiled code, which takes longer to load than one pass over the rows."""
+        scores = self._dense_scores(weights)
+        padded = np.zeros_like(weights)  # a last column of zeros, for the rows that have no level
+        padded[:, :-1] = weights[:, :-1]
+        for column in self.hot.T:
+            scores += padded.take(np.maximum(column, -1), axis=1)
+        return scores
+
+    def _dense_scores(self, weights: Floats) -> Floats:
         if weights.shape[1] != self.width + 1:
             raise ValueError(f"{weights.shape[1]} weights do not fit {self.width} columns")
         scores = weights[:, : self.dense.shape[1]] @ self.dense.T
         scores += weights[:, -1:]
-        if self.hot.shape[1]:
-            _add_hot_scores(self.hot, np.ascontiguousarray(weights), scores)
         return scores
 
     def sums(self, multiples: Floats) -> Floats:

@@ -7,18 +7,17 @@ from time import perf_counter
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..execution import checkpoint, claim_memory, executor
 from ..experiment import EvaluationProtocol, ModelConfig
-from ..folds import assign_folds
 from ..limits import enforce
 from ..matrix import Matrix
 from ..models.rules import array_cells
 from .fitting import Trained, Trainer
-from .metrics import defined_mean, measure
+from .metrics import measure
 from .model_result import FoldResult, ModelResult, combined
 from .splits import Plan
 
@@ -29,7 +28,6 @@ KEPT_CELLS = 32_000_000
 KEPT_RULE_CELLS = 500_000
 QUICK_COST = 5
 TUNING_WORK = 5  # times the work of one fit
-JACKKNIFE_GROUPS = 20
 
 Task = tuple[int, int]  # a model's position, and a fold's number
 
@@ -141,7 +139,6 @@ def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | s
     except Exception as error:  # one model's failure must not cost the others their results
         logging.getLogger(__name__).debug("%s failed", config.id, exc_info=True)
         return f"It could not be fitted ({type(error).__name__}: {error})."
-    single = len(bench.plan) == 1
     return FoldResult(
         metrics=metrics,
         scores=scores,
@@ -154,17 +151,7 @@ def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | s
         validation=trained.validation,
         chosen=trained.chosen,
         fit=trained if number < bench.plan.folds and array_cells(rule) <= KEPT_RULE_CELLS else None,
-        jackknife=_pseudo_values(bench, y, scores, rule.probabilistic, metrics) if single else None,
     )
-
-
-def _pseudo_values(bench: Workbench, y: Ints, scores: Floats, probabilistic: bool, metrics: Floats) -> Floats:
-    """A single split has no folds to vary over, so groups of test rows are left out in turn."""
-    units = None if bench.plan.units is None else bench.plan.units[bench.plan.test_rows(0)]
-    n_folds = assign_folds(y, units, JACKKNIFE_GROUPS, np.random.default_rng(bench.protocol.seed))
-    rests = [rest for fold in np.unique(n_folds) if (rest := n_folds != fold).any()]
-    partial = np.array([measure(y[rest], scores[:, rest], probabilistic, bench.positive) for rest in rests])
-    return metrics + (len(rests) - 1) * (defined_mean(partial) - partial) if rests else metrics[None]
 
 
 def _model_result(bench: Workbench, results: list[FoldResult | str]) -> ModelResult:

@@ -14,7 +14,6 @@ from ..experiment import EvaluationProtocol, ModelConfig
 from ..folds import Dependence
 from ..models.base import Model
 from ..models.rules import Balanced, Chain, Rule, decide
-from ..models.sampling import stratified_sample as stratified_sample
 from ..models.training import TrainingSet
 from .calibration import platt_scaling
 from .metrics import DEFAULT_METRIC, METRICS, POSITION, defined_mean, measure

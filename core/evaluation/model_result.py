@@ -26,7 +26,6 @@ class FoldResult:
     validation: Floats | None
     chosen: float | None
     fit: Trained | None  # kept only for the first repeat, and only if it is small
-    jackknife: Floats | None
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,6 @@ class ModelResult:
 
     failure: str = ""
     folds: Floats = field(default_factory=lambda: np.empty(0))  # (folds, metrics), or one row for each repeat
-    samples: Floats = field(default_factory=lambda: np.empty(0))  # what the error is estimated from
     repeat_scores: tuple[Floats, ...] = (np.empty(0),)  # each (outputs, tested rows)
     repeat_predicted: tuple[Ints, ...] = (np.empty(0, np.int16),)
     probabilistic: bool = False
@@ -78,7 +76,6 @@ def combined(folds: list[FoldResult], plan: Plan, y: Ints, positive: int) -> Mod
     fits = tuple(fold.fit for fold in by_repeat[0] if fold.fit)
     return ModelResult(
         folds=metrics,
-        samples=metrics if folds[0].jackknife is None else folds[0].jackknife,
         repeat_scores=repeat_scores,
         repeat_predicted=repeat_predicted,
         probabilistic=probabilistic,

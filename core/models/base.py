@@ -22,9 +22,9 @@ from .rules import (
     SomeClasses,
     balancing_offset,
     monomials,
+    polynomial_terms,
     with_columns,
 )
-from .rules import polynomial_terms as polynomial_terms
 from .training import TrainingSet
 
 MAX_POLYNOMIAL_TERMS = 2_000
@@ -97,6 +97,9 @@ class Model(ABC):
             return self._learn(train)
         if self.multiclass == "ova":
             return one_vs_all(self._learn, train)
+        return self._learn_pairs(train)
+
+    def _learn_pairs(self, train: TrainingSet) -> Fit:
         return one_vs_one(self._learn, train)
 
     @abstractmethod

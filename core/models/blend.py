@@ -16,8 +16,7 @@ from .training import TrainingSet
 
 GRID_STEPS = 10
 MAX_VALIDATION_CELLS = 30_000
-# Before any row is seen, weights follow a Dirichlet distribution with these parameters.
-PRIOR = np.array([1.0, 2.0, 3.0])
+MEMBERS = 3
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -37,7 +36,7 @@ class Blend(Challenger):
             logistic_scores = logistic.learn(train.take(fitting)).rule.scores(train.X[checking])
             labels.append(train.y[checking])
             scores.append([logistic_scores, spline_scores, boosting_scores])
-        weights = PRIOR / PRIOR.sum()
+        weights = np.full(MEMBERS, 1 / MEMBERS)
         if scores:
             weights = blend_weights(np.concatenate(scores, axis=2), np.concatenate(labels))
         rule = WeightedSum([logistic.learn(train).rule, spline.rule, boosting.rule], weights)
@@ -45,16 +44,13 @@ class Blend(Challenger):
 
 
 def blend_weights(scores: Floats, y: Ints) -> Floats:
-    """The posterior mean of weights that sum to 1, for `scores` (3, outputs, n).
+    """The posterior mean of weights that sum to 1, under a flat prior, for `scores` (3, outputs, n).
 
-    The best weights for a few rows are mostly noise; the mean stays near the prior until rows say otherwise.
+    The best weights for a few rows are mostly noise; the mean stays near equal until rows say otherwise.
     """
     rows = spaced(len(y), MAX_VALIDATION_CELLS // scores.shape[1])
     scores = scores[:, :, rows]
-    counts = [
-        point for point in product(range(GRID_STEPS + 1), repeat=len(PRIOR)) if sum(point) == GRID_STEPS
-    ]
+    counts = [point for point in product(range(GRID_STEPS + 1), repeat=MEMBERS) if sum(point) == GRID_STEPS]
     grid = np.array(counts) / GRID_STEPS
     losses = np.array([summed_log_loss(np.tensordot(weights, scores, 1), y[rows]) for weights in grid])
-    log_posterior = np.log(grid + 0.5 / GRID_STEPS) @ (PRIOR - 1) - losses
-    return np.asarray(np.average(grid, axis=0, weights=np.exp(log_posterior - log_posterior.max())))
+    return np.asarray(np.average(grid, axis=0, weights=np.exp(losses.min() - losses)))

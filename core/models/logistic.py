@@ -1,6 +1,6 @@
 """Logistic regression, and softmax regression for more than two classes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..execution import checkpoint
+from ..matrix import Matrix
 from ..settings import setting
 from .base import LinearModel
 from .fit import TRACE_STEPS, Fit, Trace
@@ -25,6 +26,7 @@ RECORDED = frozenset(TRACE_STEPS.tolist())
 OVERFLOW = 1e50
 MAX_STEPS = 2_000
 UNPENALISED_TOLERANCE = 1e-13  # tight enough to tell an optimum from separation
+TUNING_TOLERANCE = 1e-6
 RESTING_CHANGE = 0.01  # in log-odds
 # Finding the span takes as long as a pass over dense rows for every ten of them.
 MAX_SPAN_ROWS = 1_000
@@ -103,6 +105,12 @@ class Logistic(LinearModel):
             {"status": status, "steps": step},
             Trace(steps, steps / per_pass, visited, seconds) if self.trace else None,
         )
+
+    def scores_along(self, name: str, values: Sequence[float], train: TrainingSet, X: Matrix) -> list[Floats]:
+        plain = self.optimiser == "auto" and self.degree == 1 and not self.l1 and self.steps == MAX_STEPS
+        if name != "l2" or not plain or not self._learns_directly(train):
+            return super().scores_along(name, values, train, X)
+        return [rule.scores(X) for rule in l2_path(train.unweighted, values, TUNING_TOLERANCE)]
 
     def _optimise(self, objective: CrossEntropy, first: Floats) -> Iterator[tuple[int, Floats]]:
         if self.optimiser == "sgd":

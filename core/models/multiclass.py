@@ -87,7 +87,7 @@ def one_vs_all(learn: Learner, train: TrainingSet) -> Fit:
     for k in range(train.classes):
         checkpoint()
         fits.append(learn(replace(train, y=(train.y == k).astype(np.int64), classes=2)))
-    return _combined(OneVsAll, fits)
+    return committee_fit(OneVsAll, fits)
 
 
 def one_vs_one(learn: Learner, train: TrainingSet) -> Fit:
@@ -97,10 +97,10 @@ def one_vs_one(learn: Learner, train: TrainingSet) -> Fit:
         rows = np.sort(np.concatenate([train.members[a], train.members[b]]))
         pair = train.take(rows)
         fits.append(learn(replace(pair, y=(pair.y == b).astype(np.int64), classes=2)))
-    return _combined(OneVsOne, fits)
+    return committee_fit(OneVsOne, fits)
 
 
-def _combined(committee: Callable[[list[Rule]], Rule], fits: list[Fit]) -> Fit:
+def committee_fit(committee: Callable[[list[Rule]], Rule], fits: list[Fit]) -> Fit:
     notes = [fit.note for fit in fits if fit.note]
     note = f"In {len(notes)} of {len(fits)} two-class problems: {notes[0]}" if notes else ""
     return Fit(committee([fit.rule for fit in fits]), note)

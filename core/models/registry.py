@@ -205,7 +205,7 @@ MODELS = {
         about="logistic regression in which each number's effect may bend",
         cost=10,
         family="challenger",
-        colour="#225588",
+        colour="#E07B91",
         boundary="flexible",
     ),
     "knn": ModelInfo(

@@ -128,7 +128,7 @@ class Linear(Rule):
     log_odds: bool = False
 
     def scores(self, X: Matrix) -> Floats:
-        return X.scores(self.weights)
+        return X.scores_once(self.weights)
 
     @property
     def probabilistic(self) -> bool:

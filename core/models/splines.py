@@ -14,11 +14,12 @@ from .rules import Linear, Rule, summed_log_loss, with_columns
 from .training import TrainingSet
 
 SOFT_LIMIT = 3.0  # z-scores approach this, so that no wild value can carry a row
-PENALTIES = (350.0, 50.0, 7.0, 1.0, 0.125, 0.02)
+PENALTIES = (50.0, 7.0, 1.0, 0.125, 0.02)
 UNVALIDATED_PENALTY = 7.0  # where no rows can be spared to choose on
-ENOUGH_VALIDATION_ROWS = 1_000
-VALIDATION_TOLERANCE = 1e-4
-TOLERANCE = 1e-6
+ENOUGH_VALIDATION_ROWS = 250  # a fold uses splits until it has checked this many; a saved model uses all
+VALIDATION_TOLERANCE = 1e-3
+FOLD_TOLERANCE = 1e-4
+FINAL_TOLERANCE = 1e-8
 MAX_BENT_COLUMNS = 60
 
 
@@ -114,7 +115,7 @@ class SplineLogistic(Challenger):
             l2, start, validation_scores = self._choose_penalty(expanded)
         else:
             l2, start, validation_scores = self.l2, None, []
-        inner = next(l2_path(expanded, [l2], TOLERANCE, start))
+        inner = next(l2_path(expanded, [l2], FINAL_TOLERANCE if train.final else FOLD_TOLERANCE, start))
         means = expanded.X.sums(np.full((1, len(train)), 1 / len(train)))[0, :-1]
         return Fit(Spline(inner, basis, means), details={"l2": l2}, validation_scores=validation_scores)
 

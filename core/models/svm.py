@@ -13,13 +13,19 @@ from ..limits import enforce
 from ..settings import setting
 from .base import LinearModel
 from .fit import EVERY_STEP_UP_TO, Fit, Trace
+from .multiclass import OneVsOne, committee_fit
 from .rules import Linear
-from .solvers.hinge import GAP, OBJECTIVE, Problem, State, newton_steps
+from .solvers.hinge import GAP, OBJECTIVE, Problem, State, initial_state, newton_steps
+from .solvers.hinge_pairs import solve_pairs
 from .solvers.hinge_sweeps import sweep
 from .training import TrainingSet
 
 MAX_STEPS = 600
 NOTABLE_GAP = 1e-3
+# Pairs are solved in one loop where they are many and small enough to repay compiling it.
+MANY_CLASSES = 15
+SMALL_CLASS_ROWS = 1_000
+SMALL_PAIR_WIDTH = 50
 INTERCEPT_PULL = 0.02  # in sweeps, as a share of the rows' mean squared length
 SWEEPING_STEPS = 30  # sweeps get as long as this many Newton steps would take
 NANOSECONDS_BETWEEN_CHECKPOINTS = 50_000_000
@@ -39,7 +45,7 @@ class SVM(LinearModel):
     def _learn(self, train: TrainingSet) -> Fit:
         rows, restore = train.reduced
         enforce("matrix_bytes", 8 * (rows.X.width + 1) ** 2, "The Hessian would take", "use fewer columns")
-        state = State.initial(rows, self.C)
+        state = initial_state(len(rows), rows.X.width + 1, self.C)
         began = perf_counter()
         path = [(0.0, state.weights.copy())]
         for _ in self._solve(rows, state):
@@ -58,13 +64,20 @@ class SVM(LinearModel):
             "objective": float(state.gauges[OBJECTIVE]),
             "duality_gap": max(gap, 0),
         }
-        note = f"It stopped with a duality gap of {gap:.1%}; lower C or scale the columns."
         trace = None
         if self.trace:
             steps = spaced(len(path), EVERY_STEP_UP_TO)
             seconds, visited = map(np.array, zip(*(path[step] for step in steps), strict=True))
             trace = Trace(steps, steps * 1.0, restore(visited), seconds)
-        return Fit(Linear(weights), note if gap > NOTABLE_GAP else "", details, trace)
+        return Fit(Linear(weights), _note(gap), details, trace)
+
+    def _learn_pairs(self, train: TrainingSet) -> Fit:
+        small = len(train) <= SMALL_CLASS_ROWS * train.classes and train.X.width <= SMALL_PAIR_WIDTH
+        if train.classes < MANY_CLASSES or not small:
+            return super()._learn_pairs(train)
+        weights, gaps = solve_pairs(train.centred, float(self.C), self.tolerance, MAX_STEPS)
+        rules = map(Linear, train.uncentre(weights)[:, None])
+        return committee_fit(OneVsOne, [Fit(rule, _note(gap)) for rule, gap in zip(rules, gaps, strict=True)])
 
     def _solve(self, train: TrainingSet, state: State) -> Iterator[None]:
         """Sweeps go first where factoring a Hessian is dear. Newton's method finishes what they leave."""
@@ -85,3 +98,9 @@ class SVM(LinearModel):
         for done in range(0, MAX_STEPS, stride):
             newton_steps(problem, state, float(self.C), self.tolerance, min(stride, MAX_STEPS - done))
             yield
+
+
+def _note(gap: float) -> str:
+    if gap > NOTABLE_GAP:
+        return f"It stopped with a duality gap of {gap:.1%}; lower C or scale the columns."
+    return ""

@@ -9,6 +9,7 @@ grows. It is written out as libsvm's time is quadratic in the rows, and liblinea
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ...arrays import Floats, Ints, Mask
 from ...jit import compiled
@@ -55,24 +56,24 @@ class State(NamedTuple):
     gram: Floats  # over the band
     gauges: Floats
 
-    @classmethod
-    def initial(cls, train: TrainingSet, C: float) -> "State":
-        n = len(train)
-        size = train.X.width + 1
-        gauges = np.zeros(SETTLED + 1)
-        gauges[OBJECTIVE] = np.inf
-        gauges[GAP] = np.inf
-        gauges[SHARPNESS] = C / 2
-        return cls(
-            weights=np.zeros((1, size)),
-            margins=np.zeros(n),
-            alpha=np.zeros(n),
-            anchor=np.zeros(n),
-            sums=np.zeros((2, size)),
-            band=np.zeros(n, np.bool_),
-            gram=np.zeros((size, size)),
-            gauges=gauges,
-        )
+
+@register_jitable  # type: ignore[untyped-decorator]
+def initial_state(n: int, size: int, C: float) -> State:
+    """For n rows and `size` weights. Python and compiled code can both call it."""
+    gauges = np.zeros(SETTLED + 1)
+    gauges[OBJECTIVE] = np.inf
+    gauges[GAP] = np.inf
+    gauges[SHARPNESS] = C / 2
+    return State(
+        weights=np.zeros((1, size)),
+        margins=np.zeros(n),
+        alpha=np.zeros(n),
+        anchor=np.zeros(n),
+        sums=np.zeros((2, size)),
+        band=np.zeros(n, np.bool_),
+        gram=np.zeros((size, size)),
+        gauges=gauges,
+    )
 
 
 # Loops take the arrays out of these tuples first, or numba would count references on every row.

@@ -96,7 +96,7 @@ def test_in_time_order_validation_rows_are_the_latest():
 
 
 def test_the_spline_is_logistic_regression_on_its_basis():
-    train = mixed(300)
+    train = replace(mixed(300), final=True)
     rule = SplineLogistic(l2=1).learn(train).rule
     expanded = rule.expanded(train.X).full()
     theirs = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(expanded, train.y)

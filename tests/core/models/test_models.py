@@ -24,6 +24,7 @@ from clflab.core.models.solvers import perceptron_walk
 from clflab.core.models.solvers.neighbour_search import Index
 from clflab.core.models.solvers.objective import CrossEntropy
 from clflab.core.models.solvers.pocket import weighted_errors
+from clflab.core.models.svm import SVM
 from clflab.core.models.training import TrainingSet
 
 ESTIMATORS = [getattr(ours, name) for name in dir(ours) if name.endswith("Classifier")]
@@ -304,6 +305,20 @@ def test_wrappers_match_scikit_learns():
         multiclass.OneVsOneClassifier(base).fit(X, y).decision_function(X),
         atol=1e-4,
     )
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_many_small_pairs_get_the_svms_that_they_would_get_one_by_one(balanced, monkeypatch):
+    X, y = gaussians(400, 3, 15)
+    y[:100] = y[:100] // 4
+    hot = np.random.default_rng(0).integers(3, 6, (400, 1), np.int32)
+    train = TrainingSet(Matrix(X + [0, 0, 1e4], hot, 6), y, 15, balanced)
+    together = SVM(tolerance=1e-8).learn(train).rule
+    monkeypatch.setattr("clflab.core.models.svm.MANY_CLASSES", 16)
+    apart = SVM(tolerance=1e-8).learn(train).rule
+    slopes = [np.vstack([part.weights[:, :-1] for part in rule.parts]) for rule in (together, apart)]
+    assert_allclose(*slopes, atol=1e-2)
+    assert (together.scores(train.X).argmax(axis=0) == apart.scores(train.X).argmax(axis=0)).mean() > 0.98
 
 
 def test_polynomial_degree_is_a_fit_on_all_products():

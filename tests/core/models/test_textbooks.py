@@ -13,10 +13,9 @@ from sklearn.metrics import roc_auc_score
 
 from clflab.core import compare, theory
 from clflab.core import estimators as ours
-from clflab.core.data.dataset import build_dataset
-from clflab.core.data.readers.reading import read_table
-from clflab.core.experiment import Data
-from clflab.core.lessons.coefficients import coefficients
+from clflab.core.matrix import Matrix
+from clflab.core.models.solvers.objective import CrossEntropy
+from clflab.core.models.training import TrainingSet
 
 LAGS = ["Lag1", "Lag2", "Lag3", "Lag4", "Lag5", "Volume"]
 RECIPES = {}
@@ -61,11 +60,14 @@ def points(path):
     }
 )
 def coefficient_table(folder, file, target, features):
-    dataset = build_dataset(read_table(folder / file), Data(target=target, features=tuple(features)))
-    table = coefficients(dataset, 0).table
-    table = table.set_index(table["Term"].str.partition(" = ")[0]).loc[["(intercept)", *features]]
-    units = np.where(table.index == "income", 1000, 1)
-    return {"coef": table["Coefficient"] * units, "se": table["Standard error"] * units}
+    table = pd.read_csv(folder / file).replace({"No": 0, "Yes": 1, "Absent": 0, "Present": 1})
+    X = table[features].astype(float) / [1000 if name == "income" else 1 for name in features]
+    y = table[target].to_numpy(int)
+    fitted = ours.LogisticClassifier(l2=0).fit(X, y)
+    objective = CrossEntropy(TrainingSet(Matrix.of(X.to_numpy()), y, 2))
+    information = len(y) * objective.hessian(objective.at(fitted.rule_.weights))
+    errors = np.sqrt(np.linalg.inv(information).diagonal())
+    return {"coef": with_intercept_first(fitted), "se": np.roll(errors, 1)}
 
 
 @recipe(arguments={"islr_table_4.4": (0.5,), "islr_table_4.5": (0.2,), "islr_default_lda_auc": (None,)})
