@@ -2,9 +2,10 @@
 
     python -m benchmarks.suite [--autogluon PYTHON] [--thirds N] [TABLE ...]
 
-Each real table in the reference data's `suite/` is cut in thirds by row number. `compare` sees two of them with
-default settings, and the recommended model, refitted, predicts the other. The peers' scores in `peers.json` were
-measured on the same thirds. `--autogluon` names an interpreter that has AutoGluon, to time it in the same run.
+Each real table in the reference data's `suite/` is cut in thirds by row number. `compare` sees two of them
+with default settings, and the recommended model, refitted, predicts the other. The peers' scores in
+`peers.json` were measured on the same thirds. `--autogluon` names an interpreter that has AutoGluon, to time
+it in the same run.
 """
 
 import argparse

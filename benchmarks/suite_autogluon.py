@@ -1,4 +1,4 @@
-"""Prints the CPU seconds of one AutoGluon fit on two thirds of a table: `python suite_autogluon.py FILE TARGET`.
+"""The CPU seconds of one AutoGluon fit on two thirds of a table: `python suite_autogluon.py FILE TARGET`.
 
 It runs in an environment of its own, with `autogluon.tabular`, `lightgbm`, `catboost` and `xgboost`.
 """

@@ -74,14 +74,15 @@ def test_lightgbm_with_three_classes():
 
 def test_a_model_with_no_probabilities_is_ranked_weighted_and_calibrated():
     model = make_pipeline(preprocessing.StandardScaler(), svm.LinearSVC())
+    frame = customers(600).query("label == 'stays' or index < 200")
     plain, weighted, calibrated = (
-        scores(compare(customers(400), "label", models={"mine": model}, repeats=1, **options))["mine"]
+        scores(compare(frame, "label", models={"mine": model}, repeats=1, **options))["mine"]
         for options in ({}, {"balanced": True}, {"calibrate": True})
     )
     assert plain["log_loss"] is None
     assert plain["roc_auc"] > 0.8
-    assert weighted["recall"] > plain["recall"] + 0.05
-    assert calibrated["log_loss"] < 0.55
+    assert weighted["recall"] > plain["recall"] + 0.2
+    assert calibrated["log_loss"] < 0.4
 
 
 def test_an_estimators_own_threshold_is_its_decision():

@@ -312,7 +312,7 @@ def test_many_small_pairs_get_the_svms_that_they_would_get_one_by_one(balanced, 
     X, y = gaussians(400, 3, 15)
     y[:100] = y[:100] // 4
     hot = np.random.default_rng(0).integers(3, 6, (400, 1), np.int32)
-    train = TrainingSet(Matrix(X + [0, 0, 1e4], hot, 6), y, 15, balanced)
+    train = TrainingSet(Matrix(X + np.array([0, 0, 1e4]), hot, 6), y, 15, balanced)
     together = SVM(tolerance=1e-8).learn(train).rule
     monkeypatch.setattr("clflab.core.models.svm.MANY_CLASSES", 16)
     apart = SVM(tolerance=1e-8).learn(train).rule
