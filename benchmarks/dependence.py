@@ -116,6 +116,7 @@ DEPENDENT: dict[str, Maker] = {
     "subjects, constant columns": partial(subjects, key="constants", jitter=1),
     "subjects, constant columns, varying": partial(subjects, key="constants", equal=False, varying=True),
     "subjects, no key": partial(subjects, key="none", jitter=0.1),
+    "subjects, no key, loose": partial(subjects, key="none"),
     "time, date": series,
     "time, counter": partial(series, clock="counter"),
     "time, file order": partial(series, clock="file"),

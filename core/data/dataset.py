@@ -50,10 +50,6 @@ class Dataset:
     test_rows: int = 0
     origins: tuple[int, ...] = ()  # if classes were picked out, where each stood among them all; -1: merged
 
-    @property
-    def groups(self) -> Ints | None:
-        return self.structure.groups
-
     def __len__(self) -> int:
         return len(self.y)
 
@@ -164,7 +160,7 @@ def _audited(table: Table, data: Data, test: Table | None) -> Dataset:
     )
     if test is None:
         return dataset
-    separate = read_test(test, table, features.schema, target, labels.classes)
+    separate = read_test(test, table, features.summarised().schema, target, labels.classes)
     return _with_test_rows(dataset, columns, separate, "duplicate_rows" not in data.undo)
 
 

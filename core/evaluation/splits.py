@@ -14,7 +14,6 @@ from ..data.dataset import Dataset
 from ..errors import InputError
 from ..experiment import Split, SplitKind
 from ..folds import TRAINING, UNUSED, Dependence
-from ..folds import assign_folds as assign_folds
 from ..notices import Notice
 from ..text import counted, listed, quoted
 

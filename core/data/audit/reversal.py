@@ -21,7 +21,6 @@ UNDO = {
 }
 RETYPE = {
     "identifier": ("Use anyway", "use"),
-    "free_text": ("Use anyway", "use"),
     "date": ("Use anyway", "use"),
     "target_copy": ("Use anyway", "use"),
     "suspected_leak": ("Leave out", "ignore"),

@@ -21,10 +21,10 @@ FRAME = customers(300)
 STAYS = FRAME["label"] == "stays"
 TROUBLES = {
     "identifier": FRAME.sort_values("label").assign(entry=range(1000, 1300)),
-    "free_text": FRAME.assign(
+    "text_words": FRAME.assign(
         remark=[f"called about the bill and was told to wait {n} days" for n in range(300)]
     ),
-    "date": FRAME.assign(joined=pd.date_range("2020-01-01", periods=300)),
+    "calendar_parts": FRAME.assign(joined=pd.date_range("2020-01-01", periods=300)),
     "target_copy": FRAME.assign(kept=STAYS * 1),
     "suspected_leak": FRAME.assign(refund=50 * STAYS + RANDOM.normal(0, 3, 300)),
     "missing_target": FRAME.assign(label=FRAME["label"].mask(FRAME.index < 9)),
@@ -57,7 +57,7 @@ def test_each_action_is_stated_and_reversed_in_one_step(code):
     assert outline(after) != outline(result.dataset)
 
 
-@pytest.mark.parametrize("code", ["free_text", "date", "target_copy", "merged_labels"])
+@pytest.mark.parametrize("code", ["text_words", "calendar_parts", "target_copy", "merged_labels"])
 def test_the_result_is_the_clean_tables(code):
     assert scores(audited(TROUBLES[code])) == scores(audited(FRAME))
 

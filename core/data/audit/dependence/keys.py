@@ -28,8 +28,7 @@ class Key:
         self.survey = survey
         self.columns = columns
         self.likeness = Likeness(survey.sample, columns)
-        self.name = survey.columns[columns[0]].name if len(columns) == 1 else ""
-        self.named = suggests_subjects(self.name)
+        self.named = len(columns) == 1 and suggests_subjects(survey.columns[columns[0]].name)
 
     # What the sample's pairs show.
 
@@ -60,6 +59,12 @@ class Key:
         others = np.flatnonzero(among)
         others = others[others != self.columns[0]]
         return float(self.likeness.columns[others].clip(0).mean()) if len(others) else 0
+
+    @property
+    def synonyms(self) -> list[int]:
+        """The columns that make about the same groups, as a postcode does with its area's population."""
+        as_varied = self.survey.sample.distinct >= NEARLY_ALWAYS * len(self.likeness.sizes)
+        return list(np.flatnonzero(as_varied & (self.likeness.matches >= NEARLY_ALWAYS)).tolist())
 
     @property
     def scheduled(self) -> bool:

@@ -35,7 +35,7 @@ class Likeness:
         place = np.arange(len(order)) - starts[group]
         paired = np.flatnonzero((place > 0) & (place <= LARGEST_GROUP * len(order) / max(len(starts), 1) + 1))
         paired = paired[:: len(paired) // MAX_PAIRS + 1]
-        following = (group[paired] + 1) % max(len(starts), 1)
+        following = np.where(group[paired] + 1 < len(starts), group[paired] + 1, group[paired] - 1)
         self.rows = order[paired]
         self.partners = order[paired - 1]
         self.controls = order[starts[following] + place[paired] % self.sizes[following]]

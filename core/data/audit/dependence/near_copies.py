@@ -4,9 +4,12 @@ Among independent rows, the distances to a row's neighbours grow steadily. Near 
 rows are very close, and the next is as far off as any stranger.
 """
 
+from dataclasses import dataclass
+from math import sqrt
+
 import numpy as np
 
-from ....arrays import Floats, Ints, blocks, spaced
+from ....arrays import Floats, Ints, Mask, blocks, spaced
 from ....execution import IMPORT_LOCK
 from ....folds import linked
 from .survey import Survey
@@ -14,7 +17,6 @@ from .survey import Survey
 MIN_ROWS = 40
 PROBES = 64  # rows whose neighbours are looked at
 MAX_SEARCHED = 3_000
-MAX_COLUMNS = 24
 SCALE_ROWS = 200
 FAR = 1e6  # in standard units
 MAX_NEIGHBOURS = 40
@@ -31,20 +33,47 @@ LINKS = 8
 MAX_EXACT_ROWS = 10_000
 TREE_COLUMNS = 8
 MAX_UNIT_SHARE = 0.1
+SHRINKAGES = (1, 0.9, 0.8, 0.7)
+# Copies that leave no gap.
+MIN_COLUMNS = 4
+MIN_DIMENSION = 3
+MIXES_PER_ROW = 1_000
+STRANGERS = 0.65  # of the disagreement that chance gives
+MAX_NEAREST = 0.25  # of the strangers' disagreement
 
 
-def find_near_copies(survey: Survey) -> Ints | None:
-    """A number for each of the survey's rows that its near copies share; None if there are none."""
-    columns = np.flatnonzero(survey.measured & survey.sample.continuous)
-    if len(columns) < 2 or len(survey) < MIN_ROWS:
+@dataclass(frozen=True)
+class NearCopies:
+    units: Ints  # a number for each of the survey's rows, which its near copies share
+
+
+@dataclass(frozen=True)
+class _Probes:
+    """For some rows, the nearest others from the closest on."""
+
+    distances: Floats  # (probes, neighbours)
+    differs: Mask  # whether each neighbour is of another class than the probe
+    by_chance: float  # how often any row is
+
+
+def find_near_copies(survey: Survey) -> NearCopies | None:
+    if len(survey) < MIN_ROWS:
         return None
-    columns = columns[spaced(len(columns), MAX_COLUMNS)]
-    rows = _neighbourhood(survey, columns)
-    radius = _radius(_points(survey, columns, rows), survey.y[rows])
-    if radius is None:
-        return None
-    units = _link(_points(survey, columns, np.arange(len(survey))), radius)
-    return units if np.bincount(units).max() <= MAX_UNIT_SHARE * len(units) else None
+    everything = np.arange(len(survey))
+    continuous = np.flatnonzero(survey.measured & survey.sample.continuous)
+    probes = _probe(survey, continuous) if len(continuous) >= 2 else None
+    if probes and (radius := _radius_at_gap(probes)):
+        return _link(_points(survey, continuous, everything), radius)
+
+    columns = continuous
+    if len(continuous) < MIN_COLUMNS:
+        # Rows can also differ in a cell or two, if there are enough mixes of values for that to be rare.
+        columns = np.flatnonzero(survey.measured)
+        roomy = np.log(survey.sample.distinct[columns]).sum() >= np.log(MIXES_PER_ROW * len(survey))
+        probes = _probe(survey, columns) if len(columns) >= 2 * MIN_COLUMNS and roomy else None
+    if probes and (radius := _radius_by_labels(probes)):
+        return _link(_points(survey, columns, everything), radius, survey.y)
+    return None
 
 
 def _neighbourhood(survey: Survey, columns: Ints) -> Ints:
@@ -91,54 +120,94 @@ def _neighbours(points: Floats, queries: Ints, count: int) -> tuple[Ints, Floats
     return np.take_along_axis(nearest, order, 1), np.take_along_axis(distances, order, 1)
 
 
-def _radius(points: Floats, y: Ints) -> float | None:
-    """The distance within which rows are copies, if there are such rows and they give their labels away."""
+def _probe(survey: Survey, columns: Ints) -> _Probes:
+    rows = _neighbourhood(survey, columns)
+    y = survey.y[rows]
+    probes = _of_every_class(y)
     count = min(MAX_NEIGHBOURS, len(y) // ROWS_PER_NEIGHBOUR) + 1
-    probes = _probes(y)
-    nearest, distances = _neighbours(points, probes, count)
-    distances = np.maximum(distances, TINY)
-    # For independent rows, j·ln(d[j+1] / d[j]) is exponential, with the same mean for every j.
-    ratios = distances[:, 1:] / distances[:, :-1]
-    spacings = np.arange(1, count) * np.log(ratios)
-    mean = np.median(spacings) / np.log(2)
-    gaps = np.where(ratios >= MIN_RATIO, spacings, 0)
-    with_gap = np.flatnonzero(gaps.max(axis=1) > MIN_SPACING * mean)
+    nearest, distances = _neighbours(_points(survey, columns, rows), probes, count)
+    by_chance = 1 - float(np.bincount(y)[y[probes]].mean()) / len(y)
+    return _Probes(np.maximum(distances, TINY), y[nearest] != y[probes, None], by_chance)
+
+
+def _spacings(distances: Floats) -> tuple[Floats, float]:
+    """j·ln(d[j+1] / d[j]) and its usual size, which is 1 / dimension among independent rows."""
+    spacings = np.arange(1, distances.shape[1]) * np.log(distances[:, 1:] / distances[:, :-1])
+    return spacings, float(np.median(spacings) / np.log(2))
+
+
+def _radius_at_gap(probes: _Probes) -> float | None:
+    """The distance within which rows are copies, if they leave a gap and give their labels away."""
+    distances = probes.distances
+    spacings, usual = _spacings(distances)
+    gaps = np.where(distances[:, 1:] >= MIN_RATIO * distances[:, :-1], spacings, 0)
+    with_gap = np.flatnonzero(gaps.max(axis=1) > MIN_SPACING * usual)
     if len(with_gap) < MIN_PROBES:
         return None
     last = gaps[with_gap].argmax(axis=1)
-    differs = y[nearest[with_gap]] != y[probes[with_gap], None]
-    inside = np.arange(count) <= last[:, None]
-    among_copies = float(((differs & inside).sum(axis=1) / inside.sum(axis=1)).mean())
-    among_strangers = float(((differs & ~inside).sum(axis=1) / (~inside).sum(axis=1)).mean())
-    error = np.sqrt(among_strangers * (1 - among_strangers) / len(with_gap))
-    inner, outer = (float(np.median(distances[with_gap, place])) for place in (last, last + 1))
+    inside = np.arange(distances.shape[1]) <= last[:, None]
+    among_copies = float(probes.differs[with_gap].mean(axis=1, where=inside).mean())
+    among_strangers = float(probes.differs[with_gap].mean(axis=1, where=~inside).mean())
+    inner = float(np.median(distances[with_gap, last]))
+    outer = float(np.median(distances[with_gap, last + 1]))
     # Copies share their label. Where nearly every row is in a clump, labels that merely tend to will do.
-    clumped = len(with_gap) >= CLUMPED * len(probes) and inner > TINY
+    clumped = len(with_gap) >= CLUMPED * len(distances) and inner > TINY
     allowed = (MAX_CLUMP_DISAGREEMENT if clumped else MAX_DISAGREEMENT) * among_strangers
+    error = sqrt(among_strangers * (1 - among_strangers) / len(with_gap))
     if among_copies >= min(allowed, among_strangers - SIGMAS * error):
         return None
-    return float(np.sqrt(inner * outer))
+    return sqrt(inner * outer)
 
 
-def _probes(y: Ints) -> Ints:
+def _radius_by_labels(probes: _Probes) -> float | None:
+    """The same for copies too loose to leave a gap.
+
+    In several dimensions the nearest row is not much nearer than the twentieth. So no real boundary lets the
+    one nearly always share a row's class while the other hardly does.
+    """
+    differs = probes.differs
+    among_nearest = differs[:, 0].mean()
+    among_strangers = differs[:, differs.shape[1] // 2 :].mean()
+    if among_strangers < STRANGERS * probes.by_chance or among_nearest > MAX_NEAREST * among_strangers:
+        return None
+    error = sqrt(among_strangers * (1 - among_strangers) / len(differs))
+    if (
+        among_nearest >= among_strangers - 2 * SIGMAS * error
+        or _spacings(probes.distances)[1] > 1 / MIN_DIMENSION
+    ):
+        return None
+    # Up to where a pair is as likely to be of strangers as of copies.
+    order = probes.distances.argsort(axis=None)
+    evidence = np.cumsum(among_strangers / 2 - differs.take(order))
+    return float(probes.distances.take(order[evidence.argmax()]))
+
+
+def _of_every_class(y: Ints) -> Ints:
     """As many rows of each class, since often only a rare class was copied."""
     order = np.argsort(y, kind="stable")
     weights = np.cumsum(1 / np.bincount(y)[y[order]])
     return np.unique(order[np.searchsorted(weights, (np.arange(PROBES) + 0.5) / PROBES * weights[-1])])
 
 
-def _link(points: Floats, radius: float) -> Ints:
-    """Join each row to those of its nearest neighbours that are within `radius`."""
+def _link(points: Floats, radius: float, y: Ints | None = None) -> NearCopies | None:
+    """Join each row to its nearest neighbours within `radius`; given `y`, only to those of its class."""
     rows = np.arange(len(points))
     count = min(LINKS, len(rows) - 1)
     if len(rows) <= MAX_EXACT_ROWS:
-        nearest = np.vstack(
-            [_neighbours(points, rows[part], count)[0] for part in blocks(len(rows), len(rows))]
-        )
+        parts = blocks(len(rows), len(rows))
+        nearest = np.vstack([_neighbours(points, rows[part], count)[0] for part in parts])
     else:
         nearest = _approximate_neighbours(points, count, radius)
-    close = np.column_stack([np.linalg.norm(points[other] - points, axis=1) <= radius for other in nearest.T])
-    return linked(len(rows), np.nonzero(close)[0], nearest[close])
+    distances = np.column_stack([np.linalg.norm(points[other] - points, axis=1) for other in nearest.T])
+    if y is not None:
+        distances[y[nearest] != y[:, None]] = np.inf
+    # A few links between strangers can chain much of the table into one unit.
+    for shrinkage in SHRINKAGES:
+        close = distances <= shrinkage * radius
+        units = linked(len(rows), np.nonzero(close)[0], nearest[close])
+        if np.bincount(units).max() <= MAX_UNIT_SHARE * len(units):
+            return NearCopies(units)
+    return None
 
 
 def _approximate_neighbours(points: Floats, count: int, radius: float) -> Ints:

@@ -14,10 +14,11 @@ from ...columns.column import Column, Columns
 from ...columns.spelling import BLANK
 from ..target import Labels
 from .keys import group_numbers
-from .near_copies import find_near_copies
-from .subjects import find_subjects
+from .names import suggests_time
+from .near_copies import NearCopies, find_near_copies
+from .subjects import Subjects, find_subjects
 from .survey import Survey, cell_values
-from .time_order import find_time_order
+from .time_order import TimeOrder, find_time_order
 
 
 @dataclass(frozen=True)
@@ -90,23 +91,38 @@ def find_structure(
     standing_for = distinct if copies is None else copies
     survey = Survey(columns, target, labels.rows[distinct], labels.y[distinct])
 
-    # Undoing a finding ends the search, since the same rows would often pass for the next kind.
-    if not data.group and (subjects := find_subjects(survey)):
-        if "repeated_subjects" in data.undo:
-            return structure
-        groups = group_numbers([cell_values(columns[name])[labels.rows] for name in subjects.columns])
-        keys = subjects.columns if subjects.is_code else ()
-        return replace(structure, groups=groups, grouped_by=subjects.columns, found=True, keys=keys)
-    if (near_copies := find_near_copies(survey)) is not None:
-        if "near_copies" in data.undo or _within(near_copies[standing_for], structure.groups):
-            return structure
-        return replace(structure, near_copies=near_copies[standing_for])
-    if not data.group and "time_order" not in data.undo and (order := find_time_order(survey)):
-        times = order.times[standing_for]
-        return replace(
-            structure, times=times, ordered_by=order.column, within_classes=order.within_classes, found=True
-        )
+    # Undoing a finding ends the search, since the same rows would often pass for another kind.
+    match find_near_copies(survey) if data.group else _best_account(survey):
+        case Subjects(names, is_code) if "repeated_subjects" not in data.undo:
+            groups = group_numbers([cell_values(columns[name])[labels.rows] for name in names])
+            return replace(
+                structure, groups=groups, grouped_by=names, found=True, keys=names if is_code else ()
+            )
+        case NearCopies(units) if "near_copies" not in data.undo:
+            if not _within(units[standing_for], structure.groups):
+                return replace(structure, near_copies=units[standing_for])
+        case TimeOrder(column, times, within_classes) if "time_order" not in data.undo:
+            return replace(
+                structure,
+                times=times[standing_for],
+                ordered_by=column,
+                within_classes=within_classes,
+                found=True,
+            )
     return structure
+
+
+def _best_account(survey: Survey) -> Subjects | NearCopies | TimeOrder | None:
+    """One kind of dependence often looks like another, so the more particular evidence comes first."""
+    subjects = find_subjects(survey)
+    if subjects and subjects.is_code and not suggests_time(subjects.columns[0]):
+        return subjects
+    if subjects and subjects.contiguous and not subjects.is_code:
+        return subjects
+    near_copies = find_near_copies(survey)
+    if near_copies is None:
+        return find_time_order(survey) or subjects
+    return subjects if subjects and subjects.complete else near_copies
 
 
 def _within(units: Ints, groups: Ints | None) -> bool:

@@ -14,19 +14,22 @@ from .names import suggests_category, suggests_subjects
 from .survey import Survey
 
 MIN_SUBJECTS = 6
+SOME_SUBJECTS = 10
 MANY_SUBJECTS = 20  # fewer could well be the levels of a category, so more evidence is asked for
 FEW_VISITS = 30  # and so could groups with more rows than this
+VERY_FEW_VISITS = 12
 MAX_CANDIDATES = 6
 SEED_COLUMNS = 4
-CODE_PREFERENCE = 0.1
+CODE_PREFERENCE = 0.25
 # Shares of the rows.
 LARGEST_GROUP = 0.5
 LARGEST_MEASURED_GROUP = 0.1
 REPEATED = 0.5
 REPEATED_MEASURES = 0.7
+NEARLY_ALL = 0.95
 # Grades of likeness.
 CLEAR = 0.25
-STRONG = 0.45
+STRONG = 0.4
 VERY_STRONG = 0.7
 
 
@@ -34,24 +37,29 @@ VERY_STRONG = 0.7
 class Subjects:
     columns: tuple[str, ...]
     is_code: bool  # the one column only names the subjects, and measures nothing about them
+    contiguous: bool  # each subject's rows stand together
+    complete: bool  # nearly every row shares its subject with another
 
 
 def find_subjects(survey: Survey) -> Subjects | None:
     singles = _most_promising([Key(survey, (column,)) for column in _candidates(survey)])
     keys = [key for key in singles if _tells_subjects(key)]
-    if not any(key.named or not survey.numeric[key.columns[0]] for key in keys):
+    # Whole numbers with no gaps may be ages, and so only part of the key.
+    if not any(key.named or key.contiguous or not survey.numeric[key.columns[0]] for key in keys):
         keys += [key for key in _composites(survey, singles) if _tells_subjects(key)]
     if not keys:
         return None
     best = max(keys, key=_strength)
-    return Subjects(tuple(survey.columns[column].name for column in best.columns), best.is_code)
+    names = tuple(survey.columns[column].name for column in best.columns)
+    return Subjects(names, best.is_code, best.contiguous, best.repeated_share >= NEARLY_ALL)
 
 
 def _candidates(survey: Survey) -> list[int]:
     """Columns with enough repeated values, that are named like a key or whose equal values share labels."""
     sample = survey.sample
     pairs = len(sample.y) - sample.distinct
-    repeating = np.flatnonzero((pairs >= MIN_PAIRS) & (sample.distinct >= MIN_SUBJECTS)).tolist()
+    undated = np.not_equal(survey.guesses, "date")
+    repeating = np.flatnonzero((pairs >= MIN_PAIRS) & (sample.distinct >= MIN_SUBJECTS) & undated).tolist()
     if not repeating:
         return []
     telling = sample.tied_labels >= np.maximum(SLIGHT / 2, 2 / np.sqrt(np.maximum(pairs, 1)))
@@ -101,17 +109,21 @@ def _code_tells(key: Key) -> bool:
     """A column of names or codes might be a category."""
     if key.repeated_share < REPEATED:
         return key.fixes_label and key.resemblance >= STRONG
+    if len(key.sizes) >= SOME_SUBJECTS and key.varying_resemblance >= VERY_STRONG:
+        return True
     if not _many(key):
         enough = len(key.sizes) >= 2 * len(np.unique(key.survey.sample.y))
-        return enough and (key.scheduled or key.fixes_label) and key.varying_resemblance >= STRONG
+        least = CLEAR if len(key.sizes) >= SOME_SUBJECTS and key.fixes_label else STRONG
+        return enough and (key.scheduled or key.fixes_label) and key.varying_resemblance >= least
     alike = key.resemblance >= CLEAR
     if key.scheduled or (key.fixes_label and (alike or key.likeness.label_gain >= STRONG)):
         return True
-    if suggests_category(key.name):
+    if _named_as_category(key):
         return False
     if not _few_visits(key):
         return key.varying_resemblance >= STRONG
-    return alike or ((key.equal_sizes or key.contiguous) and key.shares_label_uniquely)
+    regular = (key.equal_sizes or key.contiguous) and len(key.survey) <= VERY_FEW_VISITS * len(key.sizes)
+    return alike or (regular and key.shares_label_uniquely)
 
 
 def _measurements_tell(key: Key) -> bool:
@@ -123,13 +135,23 @@ def _measurements_tell(key: Key) -> bool:
     if not (_few_visits(key) or key.equal_sizes or key.contiguous or key.varying_resemblance >= STRONG):
         return False
     gain = key.likeness.label_gain
+    if key.varying_resemblance >= VERY_STRONG or (key.equal_sizes and gain >= VERY_STRONG):
+        return True
+    if _named_as_category(key):
+        return False
+    # Numbers whose order says nothing about the label may be codes after all.
+    unordered = len(key.columns) == 1 and key.likeness.label - gain < SLIGHT
+    least = CLEAR if unordered and key.repeated_share >= NEARLY_ALL else STRONG
     telling = (
-        (key.equal_sizes and key.shares_label_uniquely)
+        (key.equal_sizes and _few_visits(key) and key.shares_label_uniquely)
         or (key.fixes_label and gain >= VERY_STRONG)
-        or (key.shares_label_uniquely and gain >= CLEAR and key.resemblance >= STRONG)
-        or key.varying_resemblance >= VERY_STRONG
+        or (key.shares_label_uniquely and gain >= CLEAR and key.resemblance >= least)
     )
     return telling and (len(key.columns) == 1 or key.interlocked)
+
+
+def _named_as_category(key: Key) -> bool:
+    return any(suggests_category(key.survey.columns[column].name) for column in key.synonyms)
 
 
 def _many(key: Key) -> bool:
