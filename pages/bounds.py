@@ -135,7 +135,7 @@ def _dimension() -> None:
     slide.draw(
         [curves.lines(dimensions.table(), x, y, under=vacuous, dots=True, height=HEIGHT - 50)],
         "The model is logistic regression on polynomials of two coordinates. Flexibility can lower the "
-        f"training error, but it widens the gap that every bound adds. {plane.description}",
+        f"training error, but it widens the gap that every bound adds. {plane.fitted_on}",
     )
 
 

@@ -122,11 +122,12 @@ def _assumptions() -> None:
     titles = [f"Discriminant {n} ({share:.0%} of the separation)" for n, share in enumerate(shares, 1)]
     across, up, *_ = *titles, "Spread out at random"
     slide.explain(Explanation(_prediction(), words.parameters(_checks())))
-    slide.draw(
-        [planes.scatter(points, number("x", across), number("y", up), class_palette(study), HEIGHT - 30)],
+    with slide.picture:
+        st.table(words.checks_table(_checks()), hide_index=True)
+    show.chart(
+        planes.scatter(points, number("x", across), number("y", up), class_palette(study), HEIGHT),
         f"The dots are {study.tested_on} rows, along the directions in which LDA best parts the classes.",
     )
-    st.table(words.checks_table(_checks()), hide_index=True)
 
 
 def _one_column() -> None:

@@ -189,7 +189,11 @@ def _kernels() -> None:
         for kernel, boundary in kernels.boundaries.items()
     ]
     slide.explain(words.kernels(on_xor, on_yours, plane.study))
-    slide.draw(pictures, f"The shading is the predicted class. For your data: {plane.description}", columns=3)
+    slide.draw(
+        pictures,
+        f"The shading is the predicted class, and the second row shows your data. {plane.description}",
+        columns=3,
+    )
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

@@ -22,7 +22,7 @@ from clflab.core.lessons.wording import pitfalls as words
 from clflab.core.models.registry import TEXTBOOK_MODELS
 
 OWN_TABLE = "This lesson makes its own table, from the sidebar's seed."
-DRAWN_ROWS = 700  # all that are trained on, so that every island has its dot
+DRAWN_ROWS = 300  # all that are trained on, so that every island has its dot
 CAUSES = {"subjects": "Repeated subjects", "column": "A leaked column"}
 SPLIT_TITLES = {"holdout": "One split", "folds": "Cross-validation"}
 SPLIT_ROWS = (50, 100, 200, 500, 1000, pitfalls.MAX_SPLIT_ROWS)
@@ -146,7 +146,7 @@ def _splits() -> None:
     ]
     with slide.controls:
         rows = _stepped("Rows used", "split rows", sizes, 200)
-        _, rival = pickers.model("Against", "split rival", rivals, "lda")
+        _, rival = pickers.model("Against", "split rival", rivals, "svm")
     configs = [pickers.config_of("logistic"), rival]
     splits = computed(pitfalls.many_splits, dataset, rows, configs, pickers.protocol())
     everything = pd.concat(splits.accuracies).to_numpy()

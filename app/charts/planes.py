@@ -56,7 +56,7 @@ def picture(
         for field, name, ends in zip("xy", plane.titles, corners, strict=True)
     )
     for axis in (x, y):
-        axis["axis"] |= {"grid": False, "tickCount": 4, "titleLimit": max(height, 180)}
+        axis["axis"] |= {"grid": False, "tickCount": 4, "titleLimit": height + 30}
     dots = layer(
         plane.points,
         "point",

@@ -32,7 +32,7 @@ LESSONS = {
         "Where one-vs-all is unsure", "multiclass", "regions", Generated("blobs", {"classes": 3})
     ),
     "overfitting": Lesson(
-        "Overfitting", "pitfalls", "overfitting", Generated("moons", {"rows": 500, "noise": 2, "seed": 1})
+        "Overfitting", "pitfalls", "overfitting", Generated("moons", {"rows": 4000, "noise": 2})
     ),
     "rare": Lesson("When accuracy misleads", "pitfalls", "rare", Generated("gaussians")),
     "leaks": Lesson("How a good score is faked", "pitfalls", "leaks", Generated("gaussians")),

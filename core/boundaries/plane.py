@@ -22,7 +22,7 @@ from .study import Study, error_rate, fit_rule, make_study
 
 DRAWN_POINTS = 200
 MAX_ROWS = 3_000
-COMPONENT_TITLES = ("Principal component 1", "Principal component 2")
+COMPONENT_TITLES = ("Component 1", "Component 2")
 
 
 @dataclass(frozen=True)

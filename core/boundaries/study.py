@@ -21,6 +21,7 @@ from ..text import counted, quoted
 MAX_ROWS = 20_000
 MAX_CELLS = 1_500_000
 MIN_SAMPLE_ROWS = 300  # however wide the table is
+MAX_SAMPLED_TEST_ROWS = 3_000
 MIN_ROWS_TO_SPLIT = 8
 MAX_NAMED_COLUMNS = 200  # numeric ones that can be picked out by name
 HOLDOUT = Split("holdout", holdout=0.3)
@@ -86,12 +87,13 @@ class Study:
         return fit_rule(config, self.train, self.seed)
 
     def sampled(self, max_rows: int) -> "Study":
-        """With at most this many rows on each side."""
+        """With at most this many training rows, and few enough others to score quickly."""
         rows = stratified_sample(self.train.y, max_rows, self.seed)
+        train = self.train.take(rows)
         return replace(
             self,
-            train=self.train.take(rows),
-            test=subsample(self.test, max_rows, self.seed),
+            train=train,
+            test=subsample(self.test, MAX_SAMPLED_TEST_ROWS, self.seed) if self.held_out else train,
             numbers={
                 name: replace(column, values=column.values[rows]) for name, column in self.numbers.items()
             },

@@ -146,6 +146,12 @@ def lowest_error(curve: ErrorCurve, setting: str) -> str:
     best = curve.best
     if len(best) == len(curve.errors):
         return f"The {curve.tested_on} error is {curve.lowest:.1%} with every {setting} that was tried."
+    highest = curve.errors[curve.tested_on].max()
+    if highest - curve.lowest <= curve.noise:
+        return (
+            f"The {curve.tested_on} error stays between {curve.lowest:.1%} and {highest:.1%} whatever the "
+            f"{setting}, which is within the noise."
+        )
     lowest = f"The {curve.tested_on} error is lowest, at {curve.lowest:.1%}"
     if len(best) > MAX_LISTED:
         return f"{lowest}, for {len(best)} values of the {setting} between {best[0]:.3g} and {best[-1]:.3g}."
