@@ -7,14 +7,14 @@ from typing import cast
 import streamlit as st
 
 from clflab.core.evaluation.comparison import Comparison
-from clflab.core.experiment import Data, Experiment, Reading, Upload
+from clflab.core.experiment import Data, Experiment, Reading, Sample, Upload
 
 from .choices import Choices, Thresholds, View
 from .jobs.job import Visitor
 from .jobs.visitors import new_visitor
 
 KEY = "session"
-FIRST_VISIT = Experiment()
+FIRST_VISIT = Experiment(Data(Sample("subscribers")))
 
 
 @dataclass(frozen=True)

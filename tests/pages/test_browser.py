@@ -10,6 +10,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
+from dashboard import experiment_on
 from serving import Visit, free_port, server
 from tables import csv, customers, hostile
 
@@ -17,7 +18,11 @@ from clflab.app.choices import Choices
 from clflab.app.sharing import links
 from clflab.app.sharing.store import Store
 from clflab.core import compare, load_model
-from clflab.core.experiment import MAX_EDITED_POINTS, Data, Experiment, Points
+from clflab.core.experiment import MAX_EDITED_POINTS, Data, Experiment, Points, Sample
+from clflab.core.models.registry import TEXTBOOK_MODELS
+
+# With the textbook models alone, a page costs a fraction of the full line-up's time.
+QUICK = f"?x={links.encode(Choices(experiment_on(Sample('breast_cancer'), TEXTBOOK_MODELS)))}"
 
 
 @pytest.fixture(scope="module")
@@ -71,14 +76,14 @@ def test_real_files_need_no_click_after_the_upload(site, visit, reference):
 @pytest.mark.parametrize("page", ["compare", "perceptron"])
 def test_a_deep_link_works_on_a_cold_server(visit, page):
     with server() as cold:
-        user = visit(f"{cold.url}/{page}")
+        user = visit(f"{cold.url}/{page}{QUICK}")
         assert user.page.get_by_role("tab").count() >= 3
         assert "Upload a table" in user.page.get_by_test_id("stSidebar").inner_text()
 
 
 def test_a_link_survives_moving_reloading_and_a_restart(visit):
     with server() as first:
-        maker = visit(first.url)
+        maker = visit(f"{first.url}/{QUICK}")
         maker.choose("Data", "Generated: XOR")
         maker.choose("Positive class", "A")
         verdict = maker.lead
@@ -97,7 +102,7 @@ def test_a_link_survives_moving_reloading_and_a_restart(visit):
 
 
 def test_back_returns_to_the_last_page(site, visit):
-    user = visit(site.url)
+    user = visit(f"{site.url}/{QUICK}")
     user.choose("Data", "Sample: Iris")
     user.go("Data")
     user.go("Training")
@@ -108,7 +113,7 @@ def test_back_returns_to_the_last_page(site, visit):
 
 
 def test_a_setting_is_changed_in_the_sidebar_and_a_lesson_opened_from_it(site, visit):
-    user = visit(site.url)
+    user = visit(f"{site.url}/{QUICK}")
     for drawer in ("Scoring and splits", "Lessons"):
         user.page.get_by_text(drawer, exact=True).click()
         user.settle()
@@ -120,7 +125,7 @@ def test_a_setting_is_changed_in_the_sidebar_and_a_lesson_opened_from_it(site, v
 
 
 def test_a_click_before_the_sidebar_is_drawn_changes_nothing_in_it(site, visit):
-    user, held = visit(site.url), []
+    user, held = visit(f"{site.url}/{QUICK}"), []
     user.page.route(re.compile(r"/(Selectbox|ButtonGroup)\.[^/]*js"), lambda route: held.append(route))
     user.page.goto(f"{site.url}/training?lesson=rate")
     user.page.get_by_role("tab").first.click()
@@ -138,7 +143,7 @@ def test_a_click_before_the_sidebar_is_drawn_changes_nothing_in_it(site, visit):
 
 
 def test_after_a_reload_the_same_file_brings_the_choices_back(site, visit):
-    user = visit(f"{site.url}/data")
+    user = visit(f"{site.url}/data{QUICK}")
     user.upload(table(customers()))
     user.choose("Target", "région")
     user.open(user.page.url)
@@ -151,7 +156,7 @@ def test_two_servers_on_one_postgresql_open_each_others_links(visit, postgres_ur
         server(CLFLAB_DATABASE_URL=postgres_url) as first,
         server(CLFLAB_DATABASE_URL=postgres_url) as second,
     ):
-        maker = visit(first.url)
+        maker = visit(f"{first.url}/{QUICK}")
         maker.upload(table(customers()))
         verdict = maker.lead
         reader = visit(shared(maker, with_data=True).replace(first.url, second.url))
@@ -164,7 +169,7 @@ def test_two_servers_on_one_postgresql_open_each_others_links(visit, postgres_ur
 
 
 def test_revoked_and_expired_links_fail_politely(site, visit):
-    maker = visit(site.url)
+    maker = visit(f"{site.url}/{QUICK}")
     maker.upload(table(customers()))
     link, store = shared(maker), Store(site.store, 10**9)
     expired = store.add(store.open(link.rpartition("=")[2])[0], -timedelta(days=1))
@@ -177,7 +182,7 @@ def test_revoked_and_expired_links_fail_politely(site, visit):
 
 
 def test_an_analyst_sets_a_threshold_and_scores_a_new_file(site, visit):
-    user, new = visit(site.url), customers(40, seed=3).drop(columns="label")
+    user, new = visit(f"{site.url}/{QUICK}"), customers(40, seed=3).drop(columns="label")
     user.upload(table(customers()))
     user.go("Diagnostics")
     user.tab("Threshold")
@@ -196,7 +201,7 @@ def test_an_analyst_sets_a_threshold_and_scores_a_new_file(site, visit):
 
 
 def test_a_bad_upload_keeps_the_last_and_can_be_repaired(site, visit):
-    user = visit(site.url)
+    user = visit(f"{site.url}/{QUICK}")
     user.upload(table(customers()))
     user.upload(table(csv(customers(seed=1), sep=":"), "colons.txt"))
     assert "only one column" in user.lead
@@ -208,7 +213,7 @@ def test_a_bad_upload_keeps_the_last_and_can_be_repaired(site, visit):
 
 
 def test_hostile_names_stay_text_on_every_page(site, visit):
-    user = visit(site.url)
+    user = visit(f"{site.url}/{QUICK}")
     user.upload(table(hostile(), "![f](pixel.png).csv"))
     assert "<script>alert(1)</script>" in user.text
     for title in ("Data", "Diagnostics", "Perceptron", "LDA"):
@@ -220,7 +225,7 @@ def test_hostile_names_stay_text_on_every_page(site, visit):
 
 
 def test_a_click_on_a_chart_picks_a_cell(site, visit):
-    user = visit(f"{site.url}/diagnostics")
+    user = visit(f"{site.url}/diagnostics{QUICK}")
     user.tab("Mistakes, row by row")
     user.page.get_by_test_id("stVegaLiteChart").locator(".mark-rect path").first.click(
         position={"x": 9, "y": 9}
@@ -230,7 +235,7 @@ def test_a_click_on_a_chart_picks_a_cell(site, visit):
 
 
 def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):
-    user, random = visit(site.url), np.random.default_rng(0)
+    user, random = visit(f"{site.url}/{QUICK}"), np.random.default_rng(0)
     large = pd.DataFrame(random.standard_normal((120_000, 30)).round(2)).assign(
         label=random.integers(2, size=120_000)
     )
@@ -273,7 +278,7 @@ def test_the_manuals_reverse_proxy_serves_a_sub_path(visit, tmp_path, manual):
         with subprocess.Popen(["nginx", "-p", tmp_path, "-c", "nginx.conf"]) as proxy:
             try:
                 time.sleep(0.5)
-                maker = visit(root)
+                maker = visit(root + QUICK)
                 maker.upload(table(customers()))
                 verdict, link = maker.lead, shared(maker)
                 assert link.startswith(f"{root}?s=")
