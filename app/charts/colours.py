@@ -64,6 +64,3 @@ def model_palette(summary: Summary) -> Palette:
         is_first = model.id in MODELS and usual not in colours.values()
         colours[model.name] = usual if is_first else model_colour(key)
     return {model.name: colours[model.name] for model in summary.models.values()}
-
-
-KINDS = registry_palette(MODELS)

@@ -141,13 +141,6 @@ def number_tips(**titles: str) -> list[Spec]:
     ]
 
 
-def tips(**titles: str) -> list[Spec]:
-    return [
-        (number_tips if title.endswith("#") else text_tips)(**{field: title.rstrip("#")})[0]
-        for field, title in titles.items()
-    ]
-
-
 def guide(axis: str, value: float, label: str) -> list[Spec]:
     """A labelled reference line at a value of x or y."""
     data = [{"at": value, "label": label}]

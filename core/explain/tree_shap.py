@@ -27,8 +27,7 @@ class _Edges(NamedTuple):
 
     parent: Ints
     tested: Ints  # the input that the parent tests
-    is_left: Ints
-    earlier: Ints  # the last node above it that was reached by a test of the same input, or -1
+    earlier: Ints  # the last node above it that was reached by a test of the same input, or else the root
     share: Floats  # of the parent's training rows
     odds: Floats  # p for a row that passes
 
@@ -78,8 +77,9 @@ def _edges(rule: TreeSum) -> tuple[_Edges, Floats, int]:
         climbing = parent[above] >= 0
         nodes, above = nodes[climbing], parent[above[climbing]]
         depth += 1
-    is_left = (links[parent, 1] == np.arange(count)).astype(np.int64)
-    return _Edges(parent, tested, is_left, earlier, share, 1 / passing), reach, depth
+    root_of = rule.roots[rule.roots.searchsorted(np.arange(count), "right") - 1]
+    earlier = np.where(earlier < 0, root_of, earlier)
+    return _Edges(parent, tested, earlier, share, 1 / passing), reach, depth
 
 
 @compiled
@@ -93,42 +93,33 @@ def _add_trees(
     weights: Floats,
     contributions: Floats,
 ) -> None:
+    """Within a tree, nodes are numbered from its root, which also stands for "no earlier test"."""
     roots, ends, outputs = trees
+    parents, tested, earlier, shares, odds = edges
     rows, largest = columns.shape[1], 0
     for tree in range(len(roots)):
         largest = max(largest, ends[tree] - roots[tree])
-    passes = np.empty((largest + 1, rows))  # 1 if the row passes all tests of the edge's input so far
+    passes = np.ones((largest, rows))  # 1 if the row passes all tests so far of the edge's input
     products = np.empty((largest, rows))
     sums = np.empty((largest, rows))
-    for row in range(rows):
-        passes[largest, row] = 1.0  # for an input's first test
 
     for tree in range(len(roots)):
         root, size = roots[tree], ends[tree] - roots[tree]
-        for at in range(1, size):
-            node = root + at
-            before = largest if edges.earlier[node] < 0 else edges.earlier[node] - root
-            for row in range(rows):
-                left = goes_left(splits, edges.parent[node], columns[edges.tested[node], row])
-                passes[at, row] = passes[before, row] * (left == edges.is_left[node])
-
+        _mark_passes(columns, splits, earlier, root, size, passes)
         for point in range(len(points)):
             t = points[point]
             for row in range(rows):
                 products[0, row] = weights[point]
             for at in range(1, size):
                 node = root + at
-                before, up = largest, edges.parent[node] - root
-                old = 1.0  # the input's factor so far, for a row that has passed
-                if edges.earlier[node] >= 0:
-                    before = edges.earlier[node] - root
-                    old += (edges.odds[edges.earlier[node]] - 1) * t
-                share = edges.share[node]
-                if_passing = share * (1 + (edges.odds[node] - 1) * t) / old
-                if_failing = share * (1 - t) / old
+                before, up = earlier[node] - root, parents[node] - root
+                so_far = 1 + (odds[earlier[node]] - 1) * t  # the input's factor, which this edge replaces
+                if_out = shares[node]
+                if_failing = if_out * (1 - t) / so_far
+                if_passing = if_out * (1 + (odds[node] - 1) * t) / so_far
                 for row in range(rows):
-                    passing, failing = passes[at, row], passes[before, row] - passes[at, row]
-                    factor = passing * if_passing + failing * if_failing + (1 - passes[before, row]) * share
+                    factor = if_out + passes[before, row] * (if_failing - if_out)
+                    factor += passes[at, row] * (if_passing - if_failing)
                     products[at, row] = products[up, row] * factor
 
             for output in range(leaf_values.shape[1]):
@@ -138,18 +129,40 @@ def _add_trees(
                         sums[at, row] = products[at, row] * value
                 for at in range(size - 1, 0, -1):
                     node = root + at
-                    before, up = largest, edges.parent[node] - root
-                    old = 0.0  # what the input's earlier test was credited with, which this one replaces
-                    if edges.earlier[node] >= 0:
-                        before = edges.earlier[node] - root
-                        gain = edges.odds[edges.earlier[node]] - 1
-                        old = gain / (1 + gain * t)
-                    gain = edges.odds[node] - 1
-                    if_passing = gain / (1 + gain * t) - old
-                    if_failing = -1 / (1 - t) - old
-                    credit = contributions[outputs[tree] + output, edges.tested[node]]
+                    before, up = earlier[node] - root, parents[node] - root
+                    gain, earlier_gain = odds[node] - 1, odds[earlier[node]] - 1
+                    credited = earlier_gain / (1 + earlier_gain * t)  # at the earlier test, and now replaced
+                    if_failing = -1 / (1 - t) - credited
+                    if_passing = gain / (1 + gain * t) - credited
+                    k, column = outputs[tree] + output, tested[node]
                     for row in range(rows):
-                        passing, failing = passes[at, row], passes[before, row] - passes[at, row]
-                        credit[row] += sums[at, row] * (passing * if_passing + failing * if_failing)
+                        credit = passes[before, row] * if_failing + passes[at, row] * (
+                            if_passing - if_failing
+                        )
+                        contributions[k, column, row] += sums[at, row] * credit
                     for row in range(rows):
                         sums[up, row] += sums[at, row]
+
+
+@compiled
+def _mark_passes(
+    columns: Floats, splits: Splits, earlier: Ints, root: int, size: int, passes: Floats
+) -> None:
+    links = splits.links
+    for node in range(root, root + size):
+        column, left, right = links[node, 0], links[node, 1] - root, links[node, 2] - root
+        if column < 0:
+            continue
+        if splits.level_sets[node] < 0:  # `goes_left` for a number, in a form that vectorises
+            threshold, gaps_left = splits.thresholds[node], splits.gaps_left[node] != 0
+            for row in range(columns.shape[1]):
+                value = columns[column, row]
+                passes[left, row] = (value <= threshold) | (np.isnan(value) & gaps_left)
+        else:
+            for row in range(columns.shape[1]):
+                passes[left, row] = goes_left(splits, node, columns[column, row])
+        before = earlier[root + left] - root
+        for row in range(columns.shape[1]):
+            passes[left, row] *= passes[before, row]
+        for row in range(columns.shape[1]):
+            passes[right, row] = passes[before, row] - passes[left, row]
