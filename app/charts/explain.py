@@ -56,7 +56,7 @@ def effects_chart(comparison: Comparison, column: str, tables: Mapping[str, pd.D
     chance = number(
         "probability", f"Chance of {comparison.dataset.classes[comparison.positive]}", "~%", zero=True
     )
-    if comparison.dataset.features.type_of(column) == "category":
+    if observed["value"].dtype.kind not in "fM":
         return _level_effects(column, curves, observed, chance, colours)
 
     x = number("value", column, nice=False, padding=10)

@@ -15,7 +15,8 @@ def tree_chart(nodes: pd.DataFrame, classes: list[str]) -> Spec:
         x=(nodes["depth"] + 0.5) * INDENT,
         y=(np.arange(len(nodes)) + 0.5) * ROW_HEIGHT,
         text=[
-            f"{condition}: {label} {chance:.0%}, {rows:,} rows" for condition, label, chance, rows in answers
+            f"{condition}: {label} ({chance:.0%} of {rows:,} rows)"
+            for condition, label, chance, rows in answers
         ],
     )
     branches = nodes.iloc[1:].assign(

@@ -5,6 +5,7 @@ import streamlit as st
 from clflab.core.errors import InputError
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.explain import sentences
+from clflab.core.explain.cycles import LABELS, Cycle
 from clflab.core.explain.effects import effects
 from clflab.core.explain.importance import importance
 from clflab.core.explain.odds import has_odds_ratios, odds_ratios
@@ -26,16 +27,22 @@ def effects_section(comparison: Comparison, key: str) -> None:
     others = {other: comparison.names[other] for other in comparison.fitted_models if other != key}
     with widgets.row():
         column = widgets.choice("Column", "column", columns)
+        cycle = _cycle() if features.type_of(column) == "date" else None
         options = {"contrasting": "(contrasting models)", "none": "(no other model)"} | others
         beside = widgets.choice("Beside", "beside", options) if others else "none"
     keys = _contrasting(comparison, key) if beside == "contrasting" else [key, *others.keys() & {beside}]
-    tables = {name: computed(effects, comparison, name, column) for name in keys}
+    tables = {name: computed(effects, comparison, name, column, cycle) for name in keys}
     with lead:
         show.answer(sentences.effect(comparison, key, column, tables[key]))
     caption = sentences.EFFECTS
     if not all(comparison.results[name].probabilistic for name in keys):
         caption += " Scores are turned into chances by a logistic curve fitted to these rows."
     show.chart(effects_chart(comparison, column, tables), caption)
+
+
+def _cycle() -> Cycle | None:
+    chosen = widgets.choice("By", "cycle", {"": "The date itself"} | {name: f"Its {name}" for name in LABELS})
+    return next((cycle for cycle in LABELS if cycle == chosen), None)
 
 
 def _contrasting(comparison: Comparison, key: str) -> list[str]:

@@ -1,13 +1,14 @@
 """How the predicted chance changes with one column: partial dependence (Friedman, 2001) on held-out rows."""
 
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..diagnostics.calibration import logistic_line
 from ..diagnostics.decision import positive_values
 from ..diagnostics.held_out import Ranking
@@ -16,6 +17,8 @@ from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..execution import checkpoint
 from ..text import listed, quoted
+from . import cycles
+from .cycles import Cycle
 from .folds import Fold, over_folds
 from .groups import BLANK, OTHER, grouped
 
@@ -24,23 +27,33 @@ MIN_POINTS, MAX_POINTS = 5, 20
 ROWS_PER_POINT = 25  # so that the observed shares are not mere noise
 
 
-def effects(comparison: Comparison, key: str, column: str) -> pd.DataFrame:
+def effects(comparison: Comparison, key: str, column: str, cycle: Cycle | None = None) -> pd.DataFrame:
     """The positive class's mean `probability` if every row had each `value` and was otherwise as it is.
 
     Beside it stand the `rows` at or around that value, and the share of them that are positive: `observed`,
-    from `low` to `high`. A model with no probabilities has its scores turned into them by Platt's method.
+    from `low` to `high`. With a `cycle`, only that part of a date is varied. A model with no probabilities
+    has its scores turned into them by Platt's method.
     """
     require_used(comparison, column)
     features = comparison.dataset.features
     if features.type_of(column) == "text":
         raise InputError(f"{quoted(column)} holds free text, which has no scale to follow; choose another.")
+    if cycle and (features.type_of(column) != "date" or cycle not in cycles.LABELS):
+        raise InputError(f"{quoted(column)} has no {quoted(cycle)}; a date has a {listed(cycles.LABELS)}.")
+
     ranking = Ranking.of(comparison, key)
-    table = _observed(features.values(column).iloc[comparison.tested], ranking)
+    values = features.values(column).iloc[comparison.tested]
+    lines = []
+    for value, inside in _cycle_points(values, cycle) if cycle else _points(values):
+        observed = Share.of(ranking.positive, inside, ranking.units).estimate
+        lines.append((value, observed.mean, observed.low, observed.high, int(inside.sum())))
+    if not lines:
+        raise InputError(f"{quoted(column)} is blank in every held-out row; choose another.")
+    table = pd.DataFrame(lines, columns=["value", "observed", "low", "high", "rows"])
+
     line = None if comparison.results[key].probabilistic else _platt(ranking)
-    task = partial(
-        _means, column=column, values=table["value"].tolist(), positive=comparison.positive, line=line
-    )
-    means, rows = zip(*over_folds(comparison, key, SAMPLED_ROWS, task), strict=True)
+    sweep = _Sweep(column, cycle, table["value"].tolist(), comparison.positive, line)
+    means, rows = zip(*over_folds(comparison, key, SAMPLED_ROWS, sweep.means), strict=True)
     table.insert(1, "probability", np.average(means, axis=0, weights=rows))
     return table
 
@@ -48,26 +61,28 @@ def effects(comparison: Comparison, key: str, column: str) -> pd.DataFrame:
 def require_used(comparison: Comparison, column: str) -> None:
     columns = comparison.dataset.columns
     if column not in columns:
-        raise InputError(
-            f"The models use no column {quoted(column)}; choose from {listed(map(quoted, columns), 15)}."
-        )
+        choices = listed(map(quoted, columns), 15)
+        raise InputError(f"The models use no column {quoted(column)}; choose from {choices}.")
 
 
-def _observed(values: pd.Series, ranking: Ranking) -> pd.DataFrame:
-    points = int(np.clip(len(values) // ROWS_PER_POINT, MIN_POINTS, MAX_POINTS))
-    groups = grouped(values, points, MAX_POINTS)
-    lines = []
+def _points(values: pd.Series) -> Iterator[tuple[Any, Mask]]:
+    """Values that some row really has, so that a whole number stays whole, each with the rows around it."""
+    count = int(np.clip(len(values) // ROWS_PER_POINT, MIN_POINTS, MAX_POINTS))
+    groups = grouped(values, count, MAX_POINTS)
+    has_scale = values.dtype.kind in "fM"
     for code, label in enumerate(groups.labels):
-        if label == OTHER or (label == BLANK and groups.ordered):
-            continue
         inside = groups.codes == code
-        # A value that some row really has, so that a whole number stays whole.
-        value = (
-            values[inside].quantile(0.5, interpolation="lower") if groups.ordered else values[inside].iloc[0]
-        )
-        share = Share.of(ranking.positive, inside, ranking.units).estimate
-        lines.append((value, share.mean, share.low, share.high, int(inside.sum())))
-    return pd.DataFrame(lines, columns=["value", "observed", "low", "high", "rows"])
+        if has_scale and label != BLANK:
+            yield values[inside].quantile(0.5, interpolation="lower"), inside
+        elif not has_scale and label != OTHER:
+            yield values[inside].iloc[0], inside
+
+
+def _cycle_points(dates: pd.Series, cycle: Cycle) -> Iterator[tuple[Any, Mask]]:
+    places = cycles.places(dates, cycle).to_numpy()
+    for place, label in enumerate(cycles.LABELS[cycle]):
+        if (inside := places == place).any():
+            yield label, inside
 
 
 def _platt(ranking: Ranking) -> tuple[float, float]:
@@ -76,16 +91,24 @@ def _platt(ranking: Ranking) -> tuple[float, float]:
     return logistic_line(ranking.values, ranking.positive, l2=1)
 
 
-def _means(
-    fold: Fold, column: str, values: list[Any], positive: int, line: tuple[float, float] | None
-) -> tuple[Floats, int]:
-    means = []
-    for value in values:
+@dataclass(frozen=True)
+class _Sweep:
+    column: str
+    cycle: Cycle | None
+    values: list[Any]
+    positive: int
+    line: tuple[float, float] | None  # the slope and intercept that turn scores into log-odds
+
+    def means(self, fold: Fold) -> tuple[Floats, int]:
+        """The mean chance at each value, and the rows that it is over."""
+        return np.array([self._chances(fold, value).mean() for value in self.values]), len(fold.y)
+
+    def _chances(self, fold: Fold, value: Any) -> Floats:
         checkpoint()
-        scores = fold.fit.scores(fold.features.with_values(column, value))
-        chances = positive_values(scores, line is None, positive)
-        if line:
-            slope, intercept = line
-            chances = expit(slope * chances + intercept)
-        means.append(chances.mean())
-    return np.array(means), len(fold.y)
+        if self.cycle:
+            value = cycles.moved(fold.features.values(self.column), self.cycle, value)
+        scores = fold.fit.scores(fold.features.with_values(self.column, value))
+        if self.line is None:
+            return positive_values(scores, True, self.positive)
+        slope, intercept = self.line
+        return np.asarray(expit(slope * positive_values(scores, False, self.positive) + intercept))

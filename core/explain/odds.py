@@ -27,6 +27,7 @@ MAX_WEIGHTS = 2_000  # past this there are no intervals
 # Added to the curvature, so that a ratio which the data cannot settle gets a vast interval, not an error.
 LEAST_PENALTY = 1e-6
 LARGEST_LOG = 700
+ROUNDING = 1e-9  # a change that moves no encoded column further than this is one that the model ignores
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,13 @@ def odds_ratios(comparison: Comparison, key: str) -> pd.DataFrame:
         units = None if comparison.plan.units is None else comparison.plan.units[rows]
         l2 = model.l2 if trained.chosen is None else trained.chosen
         errors = _errors(rule, trainer.train.X, trainer.train.y, l2, np.kron(sides, steps), units)
+    # A level that is coded by its share of the classes has a doubt of its own, which these errors leave out.
+    is_level = np.array([isinstance(change.after, str) for change in changes], bool)
+    errors[is_level & ~np.isin(steps, (-1, 0, 1)).all(axis=1)] = np.nan
     table = pd.DataFrame([(c.column, c.words, c.rows) for c in changes], columns=["column", "change", "rows"])
     for title, values in {"odds_ratio": logs, "low": logs - Z * errors, "high": logs + Z * errors}.items():
         table[title] = np.exp(values.clip(-LARGEST_LOG, LARGEST_LOG))
-    return table.iloc[np.flatnonzero(steps.any(axis=1))].reset_index(drop=True)
+    return table.iloc[np.flatnonzero(np.abs(steps).max(axis=1) > ROUNDING)].reset_index(drop=True)
 
 
 def _changes(features: Features, encoder: Encoder, name: str) -> Iterator[_Change]:
@@ -100,6 +104,8 @@ def _changes(features: Features, encoder: Encoder, name: str) -> Iterator[_Chang
             yield _Change(name, words, int(counts[level]), usual, level)
     elif features.type_of(name) == "number" and (known := features.values(name).dropna()).nunique() > 1:
         yield _rise(features, encoder, name, known)
+        if (blanks := len(features) - len(known)) >= MIN_LEVEL_ROWS:
+            yield _Change(name, "blank against average", blanks, encoder.typical[name], np.nan)
 
 
 def _rise(features: Features, encoder: Encoder, name: str, known: pd.Series) -> _Change:

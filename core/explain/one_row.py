@@ -1,5 +1,6 @@
 """One held-out row: finding it, why it got its score, and what another value would change."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -18,6 +19,8 @@ from .contributions import explain_rows
 from .effects import require_used
 from .folds import fit_of
 from .groups import BLANK, written_values
+
+_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}\b)")
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def _as_typed(text: str, column_type: str) -> object:
         return None
     try:
         if column_type == "number":
-            return float(text)
+            return float(_THOUSANDS.sub("", text))
         return pd.Timestamp(datetime.fromisoformat(text.strip())) if column_type == "date" else text
     except ValueError:
         example = "1234.5" if column_type == "number" else "2024-12-31"

@@ -131,3 +131,20 @@ def test_a_users_pipeline_is_explained_like_our_own_model(planted):
     np.testing.assert_allclose(mine, ours, atol=0.002)
     ours, mine = (effects(result, key, "plan")["probability"] for key in models)
     np.testing.assert_allclose(mine, ours, atol=0.002)
+
+
+def test_a_dates_effect_can_be_followed_by_weekday_hour_and_month():
+    random = np.random.default_rng(0)
+    when = pd.Series(pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 2 * 8760, 1500), "h"))
+    log_odds = 2 * (when.dt.day_of_week == 4) + 2 * (when.dt.hour >= 18) - 1.5
+    table = pd.DataFrame({"when": when.mask(when.index < 9), "label": random.logistic(log_odds) > 0})
+    result = compare(table, "label", positive=True, models=["logistic"], folds=2, repeats=1)
+    weekdays, hours, months = (
+        effects(result, "logistic", "when", cycle).set_index("value")["probability"]
+        for cycle in ("weekday", "hour", "month")
+    )
+    assert weekdays["Friday"] > weekdays.drop("Friday").max() + 0.2
+    assert hours["21:00"] > hours["09:00"] + 0.2
+    assert len(months) == 12
+    assert np.ptp(months) < 0.2
+    assert effects(result, "logistic", "when")["value"].is_monotonic_increasing
