@@ -41,6 +41,16 @@ class Result(Comparison):
             raise InputError(f"{quoted(key)} has no result. {reason}", setting="model")
         return key
 
+    def tuned_key(self, model: str | None = None) -> str:
+        """The same for a tuned model, which by default is the best of those that were tuned."""
+        tuned = [key for key in self.fitted_models if self.results[key].chosen]
+        key = self.model_key(model or next(iter(tuned), None))
+        if key not in tuned:
+            raise InputError(
+                f"{quoted(key)} was not tuned; tune a model that has a main setting.", setting="tune"
+            )
+        return key
+
     def decision(self, model: str | None, threshold: float | None) -> tuple[str, float | None]:
         """The model's key and the threshold, once it is known that they go together."""
         key = self.model_key(model)
@@ -86,12 +96,9 @@ class Result(Comparison):
 
     def tuning(self, model: str | None = None) -> pd.DataFrame:
         """The score inside the training folds at each value that `tune` tried."""
-        key = self.model_key(model)
-        if not self.results[key].chosen:
-            raise InputError(
-                f"{quoted(key)} was not tuned; tune a model that has a main setting.", setting="tune"
-            )
-        return tables.validation_curve(self, key).rename(columns={"x": "value", "y": "score"})
+        return tables.validation_curve(self, self.tuned_key(model)).rename(
+            columns={"x": "value", "y": "score"}
+        )
 
     def difference(self, earlier: Comparison) -> RunDifference:
         """How the scores moved since an earlier run: its `text`, its `changes` and a `table`."""

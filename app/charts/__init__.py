@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __all__ = [
+    "balance",
     "boundary",
     "calibration",
     "confusion",
     "contributions",
     "decision_tree",
+    "distribution",
     "effects",
     "fold_scores",
     "gains",
@@ -22,15 +24,18 @@ __all__ = [
     "precision_recall",
     "roc",
     "subgroups",
+    "tuning",
 ]
 
 if TYPE_CHECKING:
     from .notebook import (
+        balance,
         boundary,
         calibration,
         confusion,
         contributions,
         decision_tree,
+        distribution,
         effects,
         fold_scores,
         gains,
@@ -40,6 +45,7 @@ if TYPE_CHECKING:
         precision_recall,
         roc,
         subgroups,
+        tuning,
     )
 else:
 

@@ -9,21 +9,42 @@ import altair as alt
 
 from clflab.core.boundaries.plane import boundaries, make_plane
 from clflab.core.boundaries.study import make_study
+from clflab.core.data import profile
 from clflab.core.diagnostics.thresholds import Goal, Sweep
 from clflab.core.errors import InputError
+from clflab.core.explain.effects import require_used
 from clflab.core.explain.one_row import explain_row, find_row
+from clflab.core.explain.sentences import GROUP_SCORES
 from clflab.core.result import NEGLIGIBLE, Result
-from clflab.core.text import listed
+from clflab.core.text import listed, quoted
 
-from . import curves, diagnostics, explain, grids, planes, scores, tree
+from . import curves, diagnostics, explain, grids, overview, planes, scores, tree
 from .colours import class_palette, model_palette
 from .spec import Spec
 
 WIDTH = 560  # a page gives a chart its column's width, and a notebook gives it none
+BOUNDARY_HEIGHT = 360
 
 
 def _chart(spec: Spec) -> alt.LayerChart:
     return alt.LayerChart.from_dict({"width": WIDTH} | spec, validate=False)
+
+
+def balance(result: Result) -> alt.LayerChart:
+    """The rows in each class."""
+    return _chart(overview.balance_chart(result.dataset))
+
+
+def distribution(result: Result, column: str) -> alt.LayerChart:
+    """How a column's values are spread in each class."""
+    require_used(result, column)
+    shares = profile.distribution(result.dataset, column)
+    return _chart(overview.distribution_chart(result.dataset, column, shares))
+
+
+def tuning(result: Result, model: str | None = None) -> alt.LayerChart:
+    """The score inside the training folds at each value that was tried."""
+    return _chart(overview.tuning_chart(result, result.tuned_key(model)))
 
 
 def fold_scores(result: Result) -> alt.LayerChart:
@@ -40,11 +61,17 @@ def boundary(result: Result, model: str | None = None, axes: tuple[str, str] | N
     """The classes that a model predicts over two numeric columns, or over a projection of all columns."""
     key = result.model_key(model)
     protocol = result.experiment.protocol
-    plane = make_plane(make_study(result.dataset, protocol), axes)
+    study = make_study(result.dataset, protocol)
+    if axes is not None and not (len(axes) == 2 and set(axes) <= set(study.numbers)):
+        raise InputError(f"The axes must be two of {listed(map(quoted, study.numbers), 15)}.", setting="axes")
+    plane = make_plane(study, axes)
     (fitted,) = boundaries(plane, [result.tuned_config(key)], protocol.balanced)
     if fitted.failure:
         raise InputError(fitted.failure)
-    return _chart(planes.picture(plane, planes.regions(fitted.regions, class_palette(plane.study))))
+    regions = planes.regions(fitted.regions, class_palette(study))
+    return _chart(
+        planes.picture(plane, regions, title=result.names[key], height=BOUNDARY_HEIGHT, legend=True)
+    )
 
 
 def roc(result: Result, model: str | None = None) -> alt.LayerChart:
@@ -108,8 +135,8 @@ def subgroups(
     score: str = "roc_auc",
 ) -> alt.LayerChart:
     """One score, with its interval, in each group of a column."""
-    if score not in explain.GROUP_SCORES:
-        raise InputError(f"The score must be one of {listed(explain.GROUP_SCORES)}.", setting="score")
+    if score not in GROUP_SCORES:
+        raise InputError(f"The score must be one of {listed(GROUP_SCORES)}.", setting="score")
     key = result.model_key(model)
     return _chart(explain.subgroups_chart(result, key, result.subgroups(column, key, threshold), score))
 

@@ -89,6 +89,9 @@ def parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL.json")
     predict.add_argument("file", help=FILE_HELP)
     predict.add_argument("--output", metavar="OUT.csv", help="by default, standard output")
+    predict.add_argument(
+        "--reasons", action="store_true", help="add the three columns that do most for each prediction"
+    )
     for command in (compare, predict):
         _add(command, "reading the file (each is guessed if absent)", READING)
     return top

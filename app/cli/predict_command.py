@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> None:
     check_outputs([arguments.output], [arguments.model, arguments.file])
     reading = validated(flags.given(arguments, flags.READING), Reading)
     with progress_bar("Scoring"):
-        predictions = load_model(arguments.model).predictions(arguments.file, reading)
+        predictions = load_model(arguments.model).predictions(arguments.file, reading, arguments.reasons)
     for notice in predictions.notices:
         tell(notice.text)
     contents = to_csv(predictions.table, predictions.reading)

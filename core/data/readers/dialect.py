@@ -91,7 +91,7 @@ def _spaces_as_tabs(data: bytes) -> bytes:
     if b'"' in data:
         is_gap &= ~np.logical_xor.accumulate(text == ord('"'))
     repeats = np.append(False, is_gap[1:] & is_gap[:-1])
-    return np.where(is_gap, np.uint8(ord("\t")), text)[~repeats].tobytes()
+    return bytes(np.where(is_gap, np.uint8(ord("\t")), text)[~repeats])
 
 
 def sample_rows(text: str, separator: str) -> list[Row]:

@@ -1,7 +1,10 @@
 import io
 import json
+import os
+import signal
 import subprocess
 import sys
+import tomllib
 
 import pandas as pd
 import pytest
@@ -34,6 +37,9 @@ def folder(tmp_path, monkeypatch):
     ],
 )
 def test_flags_the_script_and_python_give_the_same_numbers(flags, keywords, folder, capsys):
+    if flags and "models" not in keywords:  # the default line-up is slow, so it is run once
+        flags = f"--models logistic svm {flags}"
+        keywords = keywords | {"models": ["logistic", "svm"]}
     assert run(["compare", "t.csv", "--json", "--script", "again.py", *flags.split()]) == 0
     printed = json.loads(capsys.readouterr().out)
     expected = compare("t.csv", **keywords)
@@ -44,9 +50,9 @@ def test_flags_the_script_and_python_give_the_same_numbers(flags, keywords, fold
 
 
 def test_text_opens_with_the_verdict_and_names_the_split(capsys):
-    run(["compare", "t.csv"])
+    run(["compare", "t.csv", "--models", "lda,knn"])
     text = capsys.readouterr().out
-    assert text.startswith(compare("t.csv").summary.verdict.text)
+    assert text.startswith(compare("t.csv", models=["lda", "knn"]).summary.verdict.text)
     assert "5-fold cross-validation" in text
 
 
@@ -56,13 +62,17 @@ def test_text_opens_with_the_verdict_and_names_the_split(capsys):
         ("compare absent.csv", "cannot be opened"),
         ("compare t.csv --target nope", "no column “nope”"),
         ("compare t.csv --target spend", "is a quantity"),
-        ("compare t.csv --models forest", "no model “forest”"),
+        ("compare t.csv --models oracle", "no model “oracle”"),
         ("compare t.csv --params knn.k=0", "whole number from 1"),
         ("compare t.csv --params knn", "MODEL.SETTING=VALUE"),
         ("compare t.csv --folds 1", "folds"),
+        ("compare t.csv --header-line 999", "See --header-line."),
         ("compare t.csv --report t.csv", "already an input"),
         ("compare t.csv --report no/such.html", "folder that exists"),
-        ("compare t.csv --save-model m.json --threshold 7", "not a probability"),
+        (
+            "compare t.csv --models lda --leaderboard l.csv --predictions p.csv --threshold 7",
+            "not a probability",
+        ),
         ("compare t.csv --nonsense", "--help"),
         ("predict t.csv t.csv", "not a Classifier Lab model"),
         ("dance", "--help"),
@@ -78,26 +88,65 @@ def test_bad_input_exits_2_with_one_line_and_loses_nothing(words, cause, folder,
 
 def test_a_saved_model_scores_a_new_file(folder, capsys):
     outputs = "--save-model m.json --threshold 0.2 --leaderboard l.csv --predictions p.csv"
-    assert run(["compare", "t.csv", *outputs.split()]) == 0
-    assert len(pd.read_csv("l.csv")) == 10
+    assert run(["compare", "t.csv", "--models", "logistic,lda", "--choose", "lda", *outputs.split()]) == 0
+    assert len(pd.read_csv("l.csv")) == 2
+    held_out = pd.read_csv("p.csv")
+    assert list(held_out["lda_prediction"] == "leaves") == list(held_out["lda_probability_leaves"] > 0.2)
     assert list(pd.read_csv("p.csv")["line"]) == list(range(2, 202))
     new = customers(30, seed=5).drop(columns="label")
     (folder / "new.csv").write_bytes(csv(new.iloc[:, ::-1], sep=";", decimal=","))
     capsys.readouterr()
-    assert run(["predict", "m.json", "new.csv"]) == 0
+    assert run(["predict", "m.json", "new.csv", "--reasons"]) == 0
     scored = pd.read_csv(io.StringIO(capsys.readouterr().out), sep=";", decimal=",")
     expected = load_model("m.json").predict(new)
     assert list(scored["probability_leaves"]) == pytest.approx(list(expected["probability_leaves"]))
     assert list(scored["prediction"] == "leaves") == list(scored["probability_leaves"] > 0.2)
+    assert scored["reason_1"].str.contains("spend|visits|change|région").all()
 
 
 def test_core_and_the_command_line_load_no_interface_library():
     program = (
         "import sys, pkgutil, importlib, clflab.core as core\n"
-        "for found in pkgutil.walk_packages(core.__path__, 'clflab.core.'): "
-        "importlib.import_module(found.name)\n"
+        "for module in pkgutil.walk_packages(core.__path__, 'clflab.core.'): "
+        "importlib.import_module(module.name)\n"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
     assert "clflab.core.boundaries.plane" in loaded
     assert not {"streamlit", "altair", "clflab.app", "clflab.pages"} & set(loaded)
+
+
+def clflab(*words, **options):
+    command = [sys.executable, *options.pop("python", []), "-m", "clflab.app.cli.main", *words]
+    return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert clflab("--version", text=True).communicate() == (f"clflab {project['version']}\n", "")
+
+
+def test_ctrl_c_while_libraries_load_prints_no_traceback(folder):
+    def heed_ctrl_c():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = clflab("compare", folder / "t.csv", python=["-X", "importtime"], preexec_fn=heed_ctrl_c)
+    next(line for line in process.stderr if b"numpy" in line)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate()
+    assert (process.returncode, b"Traceback" in errors) == (130, False)
+
+
+def test_a_file_name_that_is_not_utf8(folder, capsys):
+    name = os.fsdecode(b"caf\xe9.csv")
+    (folder / "t.csv").rename(name)
+    outputs = ["--script", f"{name}.py", "--save-model", f"{name}.json"]
+    assert run(["compare", name, "--models", "lda", "--json", *outputs]) == 0
+    assert json.loads(capsys.readouterr().out)["data"]["name"] == "caf?.csv"
+    assert run(["predict", f"{name}.json", name]) == 0
+
+
+def test_json_gives_each_columns_type(capsys):
+    run(["compare", "t.csv", "--models", "lda", "--json"])
+    types = json.loads(capsys.readouterr().out)["data"]["types"]
+    assert types == {"spend": "number", "visits": "number", "change": "number", "région": "category"}

@@ -6,6 +6,7 @@ import pytest
 from tables import customers, gaussians
 
 from clflab.core import InputError, compare
+from clflab.core.models.registry import TEXTBOOK_MODELS
 
 
 def framed(X, y):
@@ -14,7 +15,7 @@ def framed(X, y):
 
 def test_the_documented_result():
     frame = customers()
-    result = compare(frame).to_dict()
+    result = compare(frame, models=TEXTBOOK_MODELS).to_dict()
     assert result["data"]["classes"] == frame["label"].value_counts().to_dict()
     assert (result["data"]["target"], result["data"]["positive"], result["metric"]) == (
         "label",
@@ -25,7 +26,7 @@ def test_the_documented_result():
         assert np.sum(model["confusion"], axis=1).tolist() == list(result["data"]["classes"].values())
     assert result["models"]["baseline"]["scores"]["precision"] is None
     assert result["models"]["svm"]["scores"]["log_loss"] is None
-    assert compare(framed(*gaussians(classes=3)), models=["lda"]).metric == "balanced_accuracy"
+    assert compare(framed(*gaussians(classes=3)), models=["lda"]).metric == "roc_auc"
 
 
 @pytest.mark.parametrize(

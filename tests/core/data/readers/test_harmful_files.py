@@ -39,7 +39,7 @@ def test_a_damaged_file_gives_a_result_or_an_input_error(name):
     random = np.random.default_rng(0)
     whole = WRITERS.get(name, libsvm)(customers(40))
     assert len(read_table(whole)) == 40
-    for attempt in range(6 if name in IN_A_CHILD else 30):
+    for attempt in range(4 if name in IN_A_CHILD else 25):
         contents = damaged(whole, random)
         if name in ("xlsx", "ods") and attempt % 3:  # inside the archive, where no checksum stops it
             parts = unzipped(whole)

@@ -114,9 +114,8 @@ def test_a_shared_unit_or_a_spreadsheets_guard_leaves_a_number(written):
     same(read(csv(frame.assign(spend=frame["spend"].map(written.format)))), frame)
 
 
-@pytest.mark.parametrize("values", [["5 kg", "300 g", "7 kg", "20 g"], ["12k", "15k", "2k", "900"]])
-def test_mixed_units_are_not_taken_for_one_scale(values):
-    frame = customers().assign(weight=np.resize(values, 200))
+def test_numbers_in_unknown_mixed_units_are_not_taken_for_one_scale():
+    frame = customers().assign(weight=np.resize(["12k", "15k", "2k", "900"], 200))
     assert set(read(csv(frame))["weight"]) == set(frame["weight"])
 
 
