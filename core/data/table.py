@@ -36,7 +36,9 @@ class Table:
     rival_sheets: tuple[str, ...] = ()  # those that hold a table too, where none was chosen
     set_aside: SetAside = field(default_factory=dict)
     categories: frozenset[str] = frozenset()  # columns that the file itself declares to be categories
-    written: dict[str, Text] = field(default_factory=dict)  # numbers that a float would spell another way
+    written: dict[str, Text] = field(
+        default_factory=dict
+    )  # by name, where `cells` would spell them another way
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -106,12 +108,15 @@ class Table:
             return self
         set_aside = dict(self.set_aside)
         if reason:
-            dropped = replace(self, cells=[cells.take(rows) for cells in self.cells]).frame()
+            dropped = self._take(rows).frame()
             for line, cells in zip(self.lines[rows].tolist(), dropped.to_numpy(), strict=True):
                 set_aside[line] = (reason, ", ".join(cells))
-        kept = np.delete(np.arange(len(self)), rows)
-        columns = [cells.take(kept) for cells in self.cells]
-        return replace(self, cells=columns, lines=self.lines[kept], set_aside=set_aside)
+        return replace(self._take(np.delete(np.arange(len(self)), rows)), set_aside=set_aside)
+
+    def _take(self, rows: Ints) -> "Table":
+        cells = [column.take(rows) for column in self.cells]
+        written = {name: text.take(rows) for name, text in self.written.items()}
+        return replace(self, cells=cells, lines=self.lines[rows], written=written)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ _PLAIN_NUMBER = re.compile(r" *+(-?(0|[1-9]\d{0,14})(\.\d++)?([eE][-+]?\d++)?)?"
 
 def read_delimited(data: bytes, reading: Reading, expected: Expected | None) -> Table:
     """`data` is UTF-8. In a file to be scored every cell stays text, so that it comes out as it was typed."""
-    delimiter = reading.delimiter or guess_delimiter(head(data))
+    delimiter = reading.delimiter or guess_delimiter(head(data), expected)
     data, separator = standardised(data, separator_of(delimiter))
     sample = sample_rows(head(data), separator)
     layout = find_layout(sample, reading, expected)

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...text import quoted
-from .header import Row
-from .layout import SAMPLE_ROWS, commonest_width
+from .header import TOP_ROWS, Row
+from .layout import SAMPLE_ROWS, Expected, commonest_width
 
 DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "spaces": " "}  # a tie goes to the earlier
 COMMON_ENCODINGS = [
@@ -128,11 +128,13 @@ def _without_doubled_tabs(rows: list[Row]) -> list[Row]:
     ]
 
 
-def guess_delimiter(text: str) -> str:
+def guess_delimiter(text: str, expected: Expected | None) -> str:
     records = {
         name: [row.cells for row in sample_rows(text[:GUESSED_CHARACTERS], separator)]
         for name, separator in DELIMITERS.items()
     }
+    if expected and (known := _delimiter_by_names(records, expected)):
+        return known
     weights = dict.fromkeys(DELIMITERS, 1.0) | {"spaces": SPACES_WEIGHT}
     if records["tab"] and any(map(_SPACED_NUMBERS.fullmatch, records["tab"][-1])):
         weights["tab"] = MISFIT_WEIGHT  # a field is itself several numbers
@@ -145,6 +147,16 @@ def guess_delimiter(text: str) -> str:
 
     best = max(DELIMITERS, key=score)
     return best if score(best) else ","
+
+
+def _delimiter_by_names(records: dict[str, list[list[str]]], expected: Expected) -> str | None:
+    """The one that brings out the expected names, and then splits the most rows as it splits the header."""
+    fits = {}
+    for name in dict.fromkeys([",", ";", *DELIMITERS]):  # with one column, several fit equally well
+        header = max(records[name][:TOP_ROWS], key=expected.matches, default=[])
+        if matches := expected.matches(header):
+            fits[name] = (matches, sum(len(cells) == len(header) for cells in records[name]))
+    return max(fits, key=fits.__getitem__, default=None)
 
 
 def _commas_are_decimal(records: list[list[str]]) -> bool:

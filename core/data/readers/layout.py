@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ...caching import cached_property
 from ...errors import InputError
 from ...experiment import Reading
 from ..columns.numerals import looks_like_number
@@ -29,11 +30,16 @@ class Expected:
 
     names: list[str] | None  # None: the training file had no header
 
+    @cached_property
+    def _keys(self) -> set[str]:
+        return set(map(name_key, self.names or []))
+
     def matches(self, cells: list[str]) -> int:
         """How many of the names are among these cells, or 0 if that is no more than half."""
-        wanted = set(map(name_key, self.names or []))
-        count = len(wanted & set(map(name_key, cells)))
-        return count if 2 * count > len(wanted) else 0
+        if 2 * len(cells) <= len(self._keys):
+            return 0
+        count = len(self._keys & set(map(name_key, cells)))
+        return count if 2 * count > len(self._keys) else 0
 
 
 def find_layout(sample: list[Row], reading: Reading, expected: Expected | None) -> Layout:

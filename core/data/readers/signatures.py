@@ -16,7 +16,7 @@ _READABLE: dict[Format, bytes] = {
     "gzip": rb"\x1f\x8b",
     "bzip2": rb"BZh[1-9]1AY&SY",
     "xz": rb"\xfd7zXZ\0",
-    "Parquet": rb"PAR1",
+    "Parquet": rb"PAR1(?![ -~\s]{8})",  # not a column of that name
     "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s++|%[^\r\n]*+)*+@relation\s",
 }
 _EXPORT = "export the table from it as CSV or xlsx"
@@ -43,7 +43,8 @@ _UNREADABLE = [
         "export it as CSV or xlsx",
     ),
 ]
-_LIBSVM_LINE = re.compile(rb"\s*+[^\s:;|\"]++(\s++(qid|\d++):[-+.\w]++)*+\s*+(#.*+)?")
+_LIBSVM_LABEL = rb"(?:[-+]?[\d.]++(?:[eE][-+]?\d++)?(?:,\d++)*+|\w++)"  # a number, several, or a word
+_LIBSVM_LINE = re.compile(rb"\s*+" + _LIBSVM_LABEL + rb"(\s++(?:qid|\d++):[-+.\w]++)*+\s*+(?:#.*+)?")
 
 
 def format_of(data: bytes) -> Format:

@@ -32,22 +32,31 @@ def read_workbook(data: bytes, reading: Reading, expected: Expected | None, allo
         layout = find_layout(sample, reading, expected)
     first_line = max(layout.data_line, sheet.first_line)
     body = sheet.rows[first_line - sheet.first_line :]
-    cells = [_cells([row[column] for row in body]) for column in range(len(layout.names))]
+    columns = {name: [row[column] for row in body] for column, name in enumerate(layout.names)}
+    cells = [_cells(values) for values in columns.values()]
+    written = {
+        name: pa.array(map(_text, values), pa.string())
+        for (name, values), parsed in zip(columns.items(), cells, strict=True)
+        if expected and not isinstance(parsed, np.ndarray)
+    }
     guessed = replace(reading, sheet=sheet.name, header_line=layout.header_line, data_line=layout.data_line)
     lines = first_line + np.arange(len(body))
-    return Table(layout.names, cells, lines, guessed, "workbook", sheet.all_names, sheet.rivals)
+    return Table(
+        layout.names, cells, lines, guessed, "workbook", sheet.all_names, sheet.rivals, written=written
+    )
 
 
 def _cells(values: list[Any]) -> Cells:
     if all(type(value) in (float, int) or value == "" for value in values):
         return np.array([np.nan if value == "" else value for value in values], np.float64)
-    return pa.array([_text(value) for value in values], pa.string())
+    return pa.array([_unambiguous(value) for value in values], pa.string())
 
 
 def _text(cell: Any) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    if cell.is_integer() and abs(cell) <= MAX_EXACT_INTEGER:
-        return str(int(cell))
-    # A fourth decimal keeps 1.234 from being taken for a thousand among numbers typed as text.
-    return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell))
+    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) <= MAX_EXACT_INTEGER
+    return str(int(cell) if is_whole else cell)
+
+
+def _unambiguous(cell: Any) -> str:
+    """A fourth decimal keeps 1.234 from being taken for a thousand among numbers typed as text."""
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", _text(cell)) if isinstance(cell, float) else _text(cell)

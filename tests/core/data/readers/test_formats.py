@@ -167,3 +167,13 @@ def test_long_keys_come_out_of_a_workbook_as_they_went_in():
     table = read_table(WRITERS["xlsx"](frame), expected=Expected(["spend"]))
     assert list(table.frame()["key"]) == list(map(str, frame["key"]))
     assert list(read_table(csv(frame)).frame()["key"]) == list(map(str, frame["key"]))
+
+
+def test_text_that_resembles_another_format_is_still_text():
+    times = customers().drop(columns="région").assign(when="2024-01-31 12:30")
+    assert read_table(csv(times)).format == "text"
+    assert (
+        read_table(csv(times.select_dtypes("number").assign(when=times["when"]), header=False)).format
+        == "text"
+    )
+    assert read_table(csv(times.rename(columns={"spend": "PAR1"}))).format == "text"

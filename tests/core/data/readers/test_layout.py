@@ -133,3 +133,15 @@ def test_a_bad_override_names_its_setting(reading, setting):
     with pytest.raises(InputError) as refusal:
         read_table(csv(customers()), Reading(**reading))
     assert refusal.value.setting == setting
+
+
+@pytest.mark.parametrize("cells", [["very good", "not good"], ["1,5", "2,5"]])
+def test_the_expected_names_settle_the_delimiter(cells):
+    table = read_table("\n".join(["my rating", *cells]).encode(), expected=Expected(["my rating"]))
+    assert table.frame().to_dict("list") == {"my rating": cells}
+
+
+def test_a_number_among_words_comes_out_of_a_sheet_as_it_went_in():
+    rows = [["dose", "id"], [1.234, 1], ["dose", "id"], ["none", 2]]
+    table = read_table(xlsx({"New": rows}), expected=Expected(["dose"]))
+    assert list(table.frame()["dose"]) == ["1.234", "none"]
