@@ -1,57 +1,140 @@
-"""How often the default verdict is wrong: `python -m benchmarks.verdict [runs]`."""
+"""How often the intervals and the verdict are right.
+
+`python -m benchmarks.verdict PART [runs] [textbook | default]`, where PART is coverage, noise, weak, equal or
+linear; or `python -m benchmarks.verdict seeds FILE TARGET`.
+"""
 
 import sys
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from clflab.core import compare
+from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import POSITION
+from clflab.core.evaluation.runs import compare_runs
+from clflab.core.models.registry import BASELINE_ID, DEFAULT_MODELS, TEXTBOOK_MODELS
 
-ROWS, COLUMNS, FRESH_ROWS = 300, 5, 10_000
-LABELS = {"balanced": (0.5, 0.5), "10% positive": (0.9, 0.1), "three classes": (1 / 3, 1 / 3, 1 / 3)}
+from .verdict_tables import NOISE, WITH_SIGNAL, Case, linear, shifted
 
-
-def table(
-    random: np.random.Generator, shares: Sequence[float], shift: float, rows: int = ROWS
-) -> pd.DataFrame:
-    y = random.choice(len(shares), rows, p=shares)
-    values = random.standard_normal((rows, COLUMNS))
-    values[:, 0] += shift * y
-    return pd.DataFrame(values).add_prefix("x").assign(label=y)
+LINE_UPS = {"textbook": TEXTBOOK_MODELS, "default": DEFAULT_MODELS}
+# With this many fresh rows, the truth's own error adds at most a twentieth to the variance that is measured.
+FRESH_FACTOR = 20
+MIN_FRESH_ROWS = 10_000
+SEEDS = 12
 
 
-def finds_a_winner(shares: Sequence[float], shift: float, seed: int) -> bool:
-    return compare(table(np.random.default_rng(seed), shares, shift), "label").summary.verdict.beats_baseline
+def run(case: Case, seed: int, models: Sequence[str]) -> Comparison:
+    table = case.make(np.random.default_rng([seed, case.rows]), case.rows)
+    return compare(table, "label", positive=1, models=models, seed=seed, **case.options)
 
 
-def covered(shares: Sequence[float], seed: int) -> dict[str, bool]:
-    """Whether each model's interval holds its score on fresh rows, once trained on the whole table."""
-    random = np.random.default_rng(seed)
-    train, fresh = table(random, shares, 0.8), table(random, shares, 0.8, FRESH_ROWS)
-    summary, truth = compare(train, "label").summary, compare(train, "label", test=fresh).results
-    found = {}
-    for key, model in summary.models.items():
-        low, high = model.intervals[summary.metric]
-        if key != "baseline" and low is not None and high is not None:
-            found[key] = low <= truth[key].means[POSITION[summary.metric]] <= high
-    return found
+def winners(case: Case, runs: int, models: Sequence[str]) -> float:
+    return float(np.mean([run(case, seed, models).summary.verdict.beats_baseline for seed in range(runs)]))
 
 
-def main(runs: int) -> None:
-    seeds = range(runs)
-    with ProcessPoolExecutor() as pool:
-        for name, shares in LABELS.items():
-            false, found = (
-                np.mean(list(pool.map(finds_a_winner, [shares] * runs, [shift] * runs, seeds)))
-                for shift in (0, 0.8)
-            )
-            cover = pd.DataFrame(pool.map(covered, [shares] * runs, seeds)).mean()
-            print(f"{name}: false winner {false:.1%}, signal found {found:.1%}, covered {cover.mean():.1%}")
-            print("   ", ", ".join(f"{key} {share:.0%}" for key, share in cover.items()), flush=True)
+def interval_checks(case: Case, seed: int, models: Sequence[str]) -> Iterator[dict[str, object]]:
+    """Each interval beside the truth: the score on fresh rows of the model trained on the whole table."""
+    result = run(case, seed, models)
+    table = case.make(np.random.default_rng([seed, case.rows]), case.rows)
+    fresh = case.make(np.random.default_rng([seed, 0]), max(FRESH_FACTOR * case.rows, MIN_FRESH_ROWS))
+    features = result.dataset.columns
+    refitted = compare(table, "label", positive=1, models=models, seed=seed, features=features, test=fresh)
+    for key, model in result.summary.models.items():
+        for metric, (low, high) in model.intervals.items():
+            truth = refitted.results[key].means[POSITION[metric]]
+            if low is None or high is None or np.isnan(truth):
+                continue
+            score = model.scores[metric]
+            reach = high - score if truth > score else score - low
+            yield {
+                "model": key,
+                "metric": metric,
+                "top": key == result.summary.verdict.best,
+                "covered": low - 1e-9 <= truth <= high + 1e-9,
+                "used": abs(truth - score) / max(reach, 1e-9),  # of the interval, to reach the truth
+            }
+
+
+def coverage(runs: int, models: Sequence[str]) -> None:
+    """Width is over the narrowest that would cover: the same intervals, shrunk until 95% just hold."""
+    models = [name for name in models if name != BASELINE_ID]
+    for name, case in WITH_SIGNAL.items():
+        checks = pd.DataFrame(
+            [check for seed in range(runs) for check in interval_checks(case, seed, models)]
+        )
+        by_metric = checks.groupby("metric")["covered"].mean()
+        cells = checks.groupby(["model", "metric"])["covered"].agg(["mean", "size"])
+        cells = cells.loc[cells["size"] >= runs / 2, "mean"]
+        auc = checks[checks["metric"] == "roc_auc"]
+        by_model = auc.groupby("model")["covered"].mean()
+        widths = 1 / auc.groupby("model")["used"].quantile(0.95)
+        top = auc.loc[auc["top"], "covered"].mean()
+        print(
+            f"{name}: ROC AUC covered {by_model.mean():.1%}, top model {top:.1%},",
+            f"worst {by_model.min():.1%} ({by_model.idxmin()}); width {widths.median():.2f} (median model),",
+            f"{widths.max():.2f} ({widths.idxmax()}); all metrics {by_metric.mean():.1%},",
+            f"worst {by_metric.min():.1%} ({by_metric.idxmin()}),",
+            f"worst pair {cells.min():.1%} {cells.idxmin()}",
+            flush=True,
+        )
+
+
+def noise(runs: int, models: Sequence[str]) -> None:
+    for name, case in NOISE.items():
+        print(f"{name}: a winner in {winners(case, runs, models):.1%}", flush=True)
+
+
+def weak(runs: int, models: Sequence[str]) -> None:
+    for name in ("300 rows", "300 rows, 10% positive"):
+        print(f"{name}: the signal is found in {winners(WITH_SIGNAL[name], runs, models):.1%}", flush=True)
+
+
+def equal(runs: int, models: Sequence[str]) -> None:
+    """Each model on one half of the columns against itself on the other half, which is just as telling."""
+    make = partial(shifted, shift=0.6, columns=6, telling=2)
+    halves = (["x0", "x2", "x3"], ["x1", "x4", "x5"])
+    for rows in (300, 2_500):
+        different = []
+        for seed in range(runs):
+            pair = [run(Case(make, rows, {"features": half}), seed, models) for half in halves]
+            table = compare_runs(*pair).table
+            different.append((table["low"] > 0) | (table["high"] < 0))
+        shares = pd.DataFrame(different).mean()
+        print(
+            f"{rows:,} rows: called different in {shares.mean():.1%},",
+            f"worst {shares.max():.1%} ({shares.idxmax()})",
+        )
+
+
+def linear_data(runs: int, models: Sequence[str]) -> None:
+    for rows in (200, 1_000, 4_000):
+        results = (run(Case(linear, rows), seed, models) for seed in range(runs))
+        flat = [result.contest.is_linear(result.summary.verdict.choice) for result in results]
+        print(f"{rows:,} rows: a linear model is chosen in {np.mean(flat):.1%}", flush=True)
+
+
+def seeds(path: str, target: str) -> None:
+    widths = []
+    for seed in range(SEEDS):
+        result = compare(path, target, seed=seed)
+        widths.append(result.leaderboard["high"] - result.leaderboard["low"])
+        print(f"seed {seed}: {result.summary.verdict.advice} Tied: {result.summary.verdict.tied}", flush=True)
+    table = pd.DataFrame(widths).dropna(axis=1).agg(["min", "max"]).T
+    print(table.assign(ratio=table["max"] / table["min"]).round(3))
+
+
+PARTS = {"coverage": coverage, "noise": noise, "weak": weak, "equal": equal, "linear": linear_data}
+
+
+def main(part: str, runs: str = "200", line_up: str = "default") -> None:
+    PARTS[part](int(runs), LINE_UPS[line_up])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    if sys.argv[1:2] == ["seeds"]:
+        seeds(*sys.argv[2:])
+    else:
+        main(*sys.argv[1:])

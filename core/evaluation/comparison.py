@@ -70,7 +70,7 @@ class Comparison:
     def contest(self) -> Contest:
         classes = len(self.dataset.classes)
         pooled = len(self.baseline.folds) < len(self.plan)
-        design = Design(self.plan, self.dataset.y, classes, self.positive, pooled)
+        design = Design(self.plan, self.dataset.y, classes, self.positive, pooled, self.dataset.test_rows > 0)
         weights = max(self.dataset.features.encoded_width, 1) * (classes - 1)
         return Contest(self.results, self.experiment.configs, self.baseline, design, self.metric, weights)
 

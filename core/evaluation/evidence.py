@@ -74,7 +74,9 @@ class FitVariance:
 class Design:
     """How a plan tested the rows. It turns any model's predictions into evidence."""
 
-    def __init__(self, plan: Plan, y: Ints, classes: int, positive: int, pooled: bool) -> None:
+    def __init__(
+        self, plan: Plan, y: Ints, classes: int, positive: int, pooled: bool, test_file: bool
+    ) -> None:
         """`pooled` says that each repeat was scored as a whole, since its folds are too small to score."""
         self.tested = TestedRows.of(plan, y, classes)
         self._plan = plan
@@ -91,6 +93,8 @@ class Design:
             for whole, kept in zip(plan.assignments, self._tested_in, strict=True)
         ]
         self.repeats = len(assigned)
+        # One holdout shows one fit, but the model that is saved is another. A test file tests that very one.
+        self.hides_other_fits = len(plan) == 1 and not test_file
         # A sample of the rows cannot predict a whole fold's score.
         self._repeated = self.repeats > 1 and bool((self.tested.weights == 1).all())
         # Whether rows that are tested also train models that are tested on those models' training rows.

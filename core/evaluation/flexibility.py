@@ -58,7 +58,7 @@ def _as_numbers(values: pd.Series, change: Floats) -> list[Floats]:
     if values.dtype.kind == "f":
         return [np.asarray(values.rank(na_option="top"), float)]
     if values.dtype.kind == "M":
-        parts = (values.rank(), values.dt.month, values.dt.weekday, values.dt.hour)
+        parts = (values.rank(), values.dt.month, values.dt.day_of_week, values.dt.hour)
         return [np.asarray(part.fillna(-1), float) for part in parts]
     codes = pd.factorize(values, use_na_sentinel=False)[0]
     counts = np.bincount(codes)

@@ -73,7 +73,7 @@ class TestedRows:
     def of(cls, plan: Plan, y: Ints, classes: int) -> "TestedRows":
         rows = np.flatnonzero((plan.assignments >= 0).any(axis=0))
         labels = y[rows]
-        units, unit = _units(plan, rows, labels)
+        units, unit = independent_units(plan, rows, labels)
         counts = np.bincount(labels, minlength=classes)
         size = SampleSize(unit, len(rows), counts.tolist())
         if units is not None:
@@ -117,7 +117,8 @@ class TestedRows:
         return np.asarray(self.row_variance(terms) + np.maximum(products, 0))
 
 
-def _units(plan: Plan, rows: Ints, labels: Ints) -> tuple[Ints | None, str]:
+def independent_units(plan: Plan, rows: Ints, labels: Ints) -> tuple[Ints | None, str]:
+    """The unit of each of these tested rows, or None if each is its own; and what a unit is called."""
     times = plan.dependence.times
     if (
         times is not None

@@ -15,6 +15,9 @@ ALPHA = 0.05
 MIN_DEGREES = 2
 # Metrics that count decisions. Their variance is allowed one more decision than the rows happen to show.
 COUNTING = ("balanced_accuracy", "precision", "recall", "f1", "mcc")
+# The standard deviation between fits of an erratic model, as a share of its distance from a perfect score.
+# It is what benchmarks/verdict.py finds for the perceptron, and is used where no folds can measure it.
+UNSEEN_FIT_SPREAD = 0.25
 MAX_LOG_FACTOR = 5
 ROUNDING = 1e-18  # a smaller variance is zero
 
@@ -51,6 +54,8 @@ def intervals(design: Design, evidence: Evidence) -> dict[str, Estimate]:
         mean, variance, count = (float(a[position]) for a in (evidence.means, variances, evidence.counts))
         if metric in COUNTING:
             variance += 1 / count**2
+        if evidence.erratic and design.hides_other_fits:
+            variance += (UNSEEN_FIT_SPREAD * (METRICS[metric].perfect - mean)) ** 2
         t = _t_quantile(degrees[position], ALPHA / 2)
         estimates[metric] = _score_interval(metric, mean, variance, count, t)
 
