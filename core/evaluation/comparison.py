@@ -15,7 +15,7 @@ from ..data.dataset import Dataset
 from ..execution import checkpoint
 from ..experiment import Experiment, ModelConfig, fingerprint
 from ..models.registry import BASELINE_ID
-from ..wording.settings import model_names as model_names
+from ..wording.settings import model_names
 from .contest import Contest
 from .engine import Workbench, run_models
 from .evidence import Design

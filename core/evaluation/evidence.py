@@ -143,7 +143,7 @@ class Design:
         from_rows = n_folds * self.tested.variance(evidence.residuals).sum(axis=1)
         if evidence.erratic:
             explained = from_rows * (1 - ERRATIC_DOUBT / np.sqrt(degrees))
-        elif self._repeated:
+        elif self._repeated and self._tested_in.all():
             explained = from_rows
         else:
             rare = RARE_SPREAD if self._plan.dependence.times is None else RARE_SPREAD_IN_TIME

@@ -1,6 +1,6 @@
 """Which columns a flexible model's gain over a plainer one comes through, with no refit.
 
-A small tree describes where the two models' held-out probabilities differ. Each of its splits is then
+A tree describes where the two models' held-out probabilities differ. Each of its splits is then
 credited with as much of the plainer model's error as that difference corrects.
 """
 
@@ -19,10 +19,9 @@ MAX_ROWS = 3_000
 MAX_CELLS = 150_000
 MIN_ROWS = 300
 MAX_CLASSES = 10  # those on which the models differ most
-LEAVES = 32
 ROWS_IN_A_LEAF = 10
 MAX_NAMED = 3
-MOSTLY = 0.6  # of the credit; columns are named until they hold this much
+NAMED_SHARE = 0.8  # of the credit; columns are named until they hold this much
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def columns_behind_gain(features: Features, rows: Ints, y: Ints, flexible: Float
     if not by_column.any():
         return Drivers()
     running = by_column.cumsum() / by_column.sum()
-    named = running.iloc[: min(int((running < MOSTLY).sum()) + 1, MAX_NAMED)]
+    named = running.iloc[: min(int((running < NAMED_SHARE).sum()) + 1, MAX_NAMED)]
     return Drivers(list(named.index), float(named.iloc[-1]))
 
 
@@ -69,7 +68,7 @@ def _split_credit(X: Floats, change: Floats, errors: Floats) -> Floats:
     with IMPORT_LOCK:
         from sklearn.tree import DecisionTreeRegressor
 
-    model = DecisionTreeRegressor(max_leaf_nodes=LEAVES, min_samples_leaf=ROWS_IN_A_LEAF, random_state=0)
+    model = DecisionTreeRegressor(min_samples_leaf=ROWS_IN_A_LEAF, random_state=0)
     tree = model.fit(X, change).tree_
     corrected = (tree.value[:, :, 0] * (model.decision_path(X).T @ errors)).sum(axis=1)
     splits = np.flatnonzero(tree.children_left >= 0)

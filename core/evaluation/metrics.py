@@ -69,10 +69,6 @@ POSITION = {name: position for position, name in enumerate(METRICS)}
 DEFAULT_METRIC = "roc_auc"
 
 
-def default_metric(classes: int) -> str:
-    return DEFAULT_METRIC
-
-
 def in_a_sentence(metric: str) -> str:
     info = METRICS[metric]
     return info.name if info.proper_name else info.name.lower()
