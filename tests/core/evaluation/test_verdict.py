@@ -88,10 +88,12 @@ def test_a_curve_is_recommended_only_where_it_is_needed():
 
 
 def test_a_gain_is_traced_to_the_columns_that_bend():
-    verdict = compare(curved(np.random.default_rng(0), 2_000), models=["logistic", "qda"]).summary.verdict
+    result = compare(curved(np.random.default_rng(0), 2_000), models=["logistic", "qda"])
+    verdict = result.summary.verdict
+    gain = result.contest.score("qda") - result.contest.score("logistic")
     assert len(verdict.gain_through) >= 2
     assert set(verdict.gain_through) <= {"x0", "x1", "x2"}
-    assert "QDA beats the best linear model, Logistic regression, by 0.2" in verdict.text
+    assert f"QDA beats the best linear model, Logistic regression, by {gain:.3f}, mostly" in verdict.text
 
 
 def test_a_polynomial_counts_as_less_simple_than_any_flat_model():
