@@ -8,7 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from clflab.app.navigation import PAGES
 from clflab.benchmarks.tables import synthetic
+from clflab.core.models.registry import DEFAULT_MODELS
 from tests.serving import IDLE, STREAMLIT, Visit, chromium, server
 
 BARE = """
@@ -38,17 +40,7 @@ CLICK = f"""async (element) => {{
     watcher.disconnect();
     return changed - began;
 }}"""
-PAGES = [
-    "Data",
-    "Compare",
-    "Diagnostics",
-    "Export",
-    "Training",
-    "Perceptron",
-    "Error bounds",
-    "LDA",
-    "Multiclass",
-]
+TITLES = [PAGES["data"], *(title for name, title in PAGES.items() if name != "data")]
 CONTROLS = ["Rates", "Counts", "Threshold", "ROC and confusion"]
 ROUNDS = 9
 
@@ -70,17 +62,18 @@ def main() -> None:
                 synthetic(rows, 12, classes=3).to_csv(path := Path(name) / "table.csv", index=False)
                 visit = Visit(browser, site.url, width=1600)
                 visit.upload(path)
-                times[rows] = in_turn(visit.link, PAGES)
+                times[rows] = in_turn(visit.link, TITLES)
                 visit.go("Diagnostics")
                 controls = visit.page.get_by_test_id("stMain").locator("button, [role=tab]")
                 times[rows] |= in_turn(
                     lambda text, found=controls: found.filter(has_text=text).first, CONTROLS
                 )
                 visit.go("Compare")
+                visit.tab("Decision boundaries")
                 visit.page.get_by_text("Draw all").click()
                 visit.settle()
                 times[rows]["Compare, all drawn"] = in_turn(visit.link, ["Data", "Compare"])["Compare"]
-                assert visit.page.get_by_test_id("stVegaLiteChart").count() == 10
+                assert visit.page.get_by_test_id("stVegaLiteChart").count() == len(DEFAULT_MODELS) - 1
                 visit.leave()
     table = pd.DataFrame(times)
     ratios = {

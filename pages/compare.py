@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from clflab.app import navigation, state
 from clflab.app.charts import grids, overview
@@ -23,7 +24,21 @@ FIRST_PICTURES = 3  # most flat boundaries look alike, and each picture takes th
 
 def render() -> None:
     st.title("Which classifier should I use?", anchor=False)
-    comparison = state.comparison(preview=lambda early: results.so_far(early.summary))
+    page = st.container()
+    cleared: list[DeltaGenerator] = []
+
+    def preview(early: Comparison) -> None:
+        if not cleared:  # or the last result would stay below these rows until the new one is whole
+            cleared.append(page.empty())
+        results.so_far(early.summary)
+
+    with page:
+        comparison = state.comparison(preview=preview)
+    with (cleared[0] if cleared else page).container():
+        _result(comparison)
+
+
+def _result(comparison: Comparison) -> None:
     summary = comparison.summary
     results.verdict(summary)
     audit.render([notice for notice in summary.notices if notice.code in ALARMS], comparison.experiment)
@@ -57,7 +72,7 @@ def _drivers(comparison: Comparison) -> None:
     if comparison.fitted_models:
         drivers.summary(comparison)
         st.page_link(
-            navigation.page("explain"), label="How, and why each row", icon=":material/arrow_forward:"
+            navigation.page("explain"), label="Explain the model in full", icon=":material/arrow_forward:"
         )
     else:
         show.note("This needs a model with a score, besides the baseline.")

@@ -16,6 +16,8 @@ from clflab.core.text import counted, quoted
 
 AUTOMATIC = "automatic"
 TYPES = [AUTOMATIC, *TYPE_CHOICES]
+ROW_HEIGHT = 28
+MAX_UNSCROLLED_ROWS = 25
 
 
 def render() -> None:
@@ -36,7 +38,7 @@ def render() -> None:
         "columns": ("Columns", _columns),
         "classes": ("Classes and distributions", _classes),
     }
-    if not isinstance(experiment.data.source, Upload):
+    if len(dataset.columns) == 2 and not isinstance(experiment.data.source, Upload):
         parts["points"] = ("Edit points", point_editor.render)
     widgets.sections("data", **parts)
 
@@ -74,6 +76,8 @@ def _columns() -> None:
         key=key,
         on_change=retype,
         hide_index=True,
+        row_height=ROW_HEIGHT,
+        height="content" if len(names) <= MAX_UNSCROLLED_ROWS else MAX_UNSCROLLED_ROWS * ROW_HEIGHT,
         disabled=fixed,
         column_config={"Type": types},
         placeholder="",

@@ -18,7 +18,7 @@ def render(notices: Sequence[Notice], experiment: Experiment | None) -> None:
         return
     with st.container(gap="xsmall"):
         for position, notice in enumerate(notices):
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 _line(notice, experiment, key=f"notice {position} {notice.code}")
 
 

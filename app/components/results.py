@@ -26,9 +26,10 @@ TERMS = {
 
 def verdict(summary: Summary) -> None:
     advice, details = wording.verdict_parts(summary)
-    parts = [escaped(detail) for detail in details]
-    text = f"#### {escaped(advice)}\n{' '.join(parts)}" if details else escaped(advice)
-    (st.success if summary.trusted else st.warning)(text)
+    # A verdict that was stored as one paragraph is too long for a heading.
+    lines = [f"#### {escaped(advice)}" if details else escaped(advice)]
+    lines += [f"- {escaped(detail)}" for detail in details]
+    (st.success if summary.trusted else st.warning)("\n".join(lines))
     show.note(wording.task(summary))
 
 

@@ -15,10 +15,13 @@ from ..components import show
 from ..components.widgets import bound, drawer, select, setting_field
 from ..session import session
 
+FAMILY_ORDER: dict[str | None, int] = {"textbook": 0, "challenger": 1}
+
 
 def render(experiment: Experiment) -> None:
     configs = experiment.configs
-    options = {key: info.name for key, info in MODELS.items()}
+    by_family = sorted(MODELS, key=lambda key: FAMILY_ORDER.get(MODELS[key].family, len(FAMILY_ORDER)))
+    options = {key: MODELS[key].name for key in by_family}
     options |= {
         key: f"{config.info.name} {key.rpartition('_')[2]}"
         for key, config in configs.items()
