@@ -23,11 +23,14 @@ class Dependence:
 
     units: Ints | None = None  # rows with the same number stay on one side
     times: Floats | None = None  # training rows come before test rows
+    gap: float = 0  # and this long before, in the units of `times`
+    series: Ints | None = None  # where several run side by side in time
 
     def take(self, rows: Ints) -> "Dependence":
         units = None if self.units is None else self.units[rows]
         times = None if self.times is None else self.times[rows]
-        return Dependence(units, times)
+        series = None if self.series is None else self.series[rows]
+        return Dependence(units, times, self.gap, series)
 
     def assign(self, y: Ints, n_folds: int, random: np.random.Generator) -> Ints:
         """The fold that tests each row. In time order, the earliest rows are TRAINING."""
@@ -53,6 +56,9 @@ class Dependence:
         training &= self.times < start
         if self.units is not None:
             training &= ~np.isin(self.units, self.units[tested])
+        if self.gap and training.any():
+            # The gap never takes more than half of what there is to learn from.
+            training &= self.times <= max(start - self.gap, np.median(self.times[training]))
         return np.flatnonzero(training)
 
     def folds(self, y: Ints, n_folds: int, seed: int) -> list[Sides]:

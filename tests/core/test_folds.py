@@ -49,3 +49,10 @@ def test_every_fold_gets_its_share_of_a_rare_class_of_subjects():
 
 def test_joined_units_keep_both_kinds_whole():
     assert_array_equal(joined(np.array([0, 0, 1, 1, 2]), np.array([0, 1, 1, 2, 3])), [0, 0, 0, 0, 1])
+
+
+def test_a_gap_parts_the_sides_but_leaves_half_of_the_training_rows():
+    y = np.arange(100) % 2
+    for gap, kept in ((10, 71), (70, 40)):
+        training, test = Dependence(times=np.arange(100.0), gap=gap).holdout(y, 0.2, seed=0)
+        assert (len(training), test[0]) == (kept, 80)

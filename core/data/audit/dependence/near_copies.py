@@ -39,7 +39,8 @@ MIN_COLUMNS = 4
 MIN_DIMENSION = 3
 MIXES_PER_ROW = 1_000
 STRANGERS = 0.65  # of the disagreement that chance gives
-MAX_NEAREST = 0.25  # of the strangers' disagreement
+LOOSE_SIGMAS = 4.5
+MAX_NEAREST = 0.4  # of the strangers' disagreement
 
 
 @dataclass(frozen=True)
@@ -172,7 +173,7 @@ def _radius_by_labels(probes: _Probes) -> float | None:
         return None
     error = sqrt(among_strangers * (1 - among_strangers) / len(differs))
     if (
-        among_nearest >= among_strangers - 2 * SIGMAS * error
+        among_nearest >= among_strangers - LOOSE_SIGMAS * error
         or _spacings(probes.distances)[1] > 1 / MIN_DIMENSION
     ):
         return None

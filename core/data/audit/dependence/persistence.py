@@ -9,7 +9,7 @@ from math import sqrt
 
 import numpy as np
 
-from ....arrays import Floats, Ints, Mask
+from ....arrays import Floats, Ints, Mask, geometric
 from .survey import Sample, Survey, centred, kappa
 
 MIN_ROWS = 40
@@ -29,6 +29,8 @@ SORTED = 0.85  # of their changes go one way
 MIN_LEVELS = 8  # with fewer, a column that was sorted within groups would pass for one that drifts
 TREND_BLOCKS = 20
 CALENDAR_DAYS = 14
+MEMORY_PARTS = 8  # memory is looked for up to one part of the series
+MEMORY_LAGS = 24
 
 
 def follows(survey: Survey, rows: Ints, clock: int | None = None, days: Floats | None = None) -> bool:
@@ -61,6 +63,13 @@ def drift(survey: Survey, rows: Ints) -> Floats:
     sample = survey.take(rows)
     columns = _unexplained_columns(survey, sample, _Sorting.of(survey, sample, dated=False))
     return np.array([_autocorrelation(column, (1,)) for column in columns])
+
+
+def memory(y: Ints) -> int:
+    """After how many rows a label says next to nothing about a later one."""
+    longest = max(len(y) // MEMORY_PARTS, 1)
+    lags = geometric(1, longest, MEMORY_LAGS).tolist()
+    return int(next((lag for lag in lags if kappa(y[lag:], y[:-lag]) < SPELLS / 2), longest))
 
 
 @dataclass(frozen=True)

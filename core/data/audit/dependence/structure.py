@@ -31,13 +31,16 @@ class Structure:
     grouped_by: tuple[str, ...] = ()
     times: Floats | None = None
     ordered_by: str | None = None  # None: the file's order
+    gap: float = 0  # to leave between training rows and test rows
+    series: Ints | None = None  # where several run side by side in time
     within_classes: bool = False  # the file's order starts afresh with each class
     found: bool = False  # the groups or times are the audit's, not the user's
     keys: tuple[str, ...] = ()  # columns that the audit found to do nothing but name the groups
 
     @property
     def dependence(self) -> Dependence:
-        return Dependence(joined(self.groups, joined(self.copies, self.near_copies)), self.times)
+        units = joined(self.groups, joined(self.copies, self.near_copies))
+        return Dependence(units, self.times, self.gap, self.series)
 
     @property
     def unit_name(self) -> str:
@@ -55,6 +58,7 @@ class Structure:
             copies=renumbered(self.copies),
             near_copies=renumbered(self.near_copies),
             groups=renumbered(self.groups),
+            series=renumbered(self.series),
             times=None if self.times is None else self.times[rows],
         )
 
@@ -70,6 +74,7 @@ class Structure:
             copies=longer(self.copies),
             near_copies=longer(self.near_copies),
             groups=longer(self.groups),
+            series=longer(self.series),
             times=None if times is None else np.concatenate([times, times.max() + 1 + np.arange(n_rows)]),
         )
 
@@ -101,11 +106,13 @@ def find_structure(
         case NearCopies(units) if "near_copies" not in data.undo:
             if not _within(units[standing_for], structure.groups):
                 return replace(structure, near_copies=units[standing_for])
-        case TimeOrder(column, times, within_classes) if "time_order" not in data.undo:
+        case TimeOrder(column, times, gap, series, within_classes) if "time_order" not in data.undo:
             return replace(
                 structure,
                 times=times[standing_for],
                 ordered_by=column,
+                gap=gap,
+                series=None if series is None else series[standing_for],
                 within_classes=within_classes,
                 found=True,
             )

@@ -7,8 +7,9 @@ import numpy as np
 
 from ....arrays import Floats, Ints
 from ....errors import InputError
+from .keys import group_numbers
 from .names import suggests_time
-from .persistence import MIN_ROWS, STRONG_DRIFT, drift, follows
+from .persistence import MIN_ROWS, STRONG_DRIFT, drift, follows, memory
 from .survey import Survey
 
 MIN_TIMES = 20
@@ -23,6 +24,8 @@ MAX_SERIES = 3  # columns tried as the one that tells several series apart
 class TimeOrder:
     column: str | None  # None: the file's order
     times: Floats  # for each of the survey's rows
+    gap: float  # how long a label's trace lasts, in the units of `times`
+    series: Ints | None = None  # where several run side by side
     within_classes: bool = False
 
 
@@ -75,11 +78,17 @@ def _by_column(survey: Survey, position: int, is_date: bool) -> TimeOrder | None
     tied = 2 * survey.sample.distinct[position] <= len(survey.sample.y)
     # A few values that recur, such as hours or ages, are more like levels than times.
     whole = is_date or survey.sample.distinct[position] >= MANY_TIMES
+    series = _series(survey, times) if tied else None
+    if tied and not whole and series is None:
+        return None
     for rows in _stretches(survey, times):
-        for ordered in _series(survey, rows, times, tied, whole):
+        # Several series are read one after another, such as shop by shop.
+        readings = [rows] if series is None else [rows[np.argsort(series[rows], kind="stable")], rows]
+        for ordered in readings[: 2 if whole else 1]:
             alternating = _runs(survey.y[ordered]) > len(np.unique(survey.y[ordered]))
             if alternating and follows(survey, ordered, position, times[ordered] if is_date else None):
-                return TimeOrder(column.name, times)
+                gap = _gap(survey, ordered, times)
+                return TimeOrder(column.name, times, gap, None if ordered is rows else series)
     return None
 
 
@@ -87,16 +96,21 @@ def _by_file(survey: Survey) -> TimeOrder | None:
     times = np.arange(len(survey), dtype=np.float64)
     sizes = np.bincount(survey.y)
     if _runs(survey.y) > np.count_nonzero(sizes):
-        dependent = any(follows(survey, rows) for rows in _stretches(survey, times))
-        return TimeOrder(None, times) if dependent else None
+        dependent = (rows for rows in _stretches(survey, times) if follows(survey, rows))
+        return next((TimeOrder(None, times, _gap(survey, rows, times)) for rows in dependent), None)
     # Sorted by class, which is no time order unless each class is a recording of its own.
     for rows in _stretches(survey, times):
         drifts = drift(survey, rows)
         if len(drifts) > 1 and np.median(drifts) >= STRONG_DRIFT:
             starts = np.flatnonzero(np.diff(survey.y, prepend=-1))
             first = np.repeat(starts, sizes[survey.y[starts]])
-            return TimeOrder(None, (times - first) / sizes[survey.y], within_classes=True)
+            return TimeOrder(None, (times - first) / sizes[survey.y], 0, within_classes=True)
     return None
+
+
+def _gap(survey: Survey, rows: Ints, times: Floats) -> float:
+    lag = memory(survey.y[rows])
+    return float(np.median(times[rows[lag:]] - times[rows[:-lag]]).clip(0))
 
 
 def _runs(y: Ints) -> int:
@@ -115,17 +129,12 @@ def _stretches(survey: Survey, times: Floats) -> Iterator[Ints]:
         yield rows[np.argsort(times[rows], kind="stable")][: survey.sample_size]
 
 
-def _series(survey: Survey, rows: Ints, times: Floats, tied: bool, whole: bool) -> Iterator[Ints]:
-    """The rows as one series. Where times recur, also as one series after another, such as shop by shop."""
-    if whole or not tied:
-        yield rows
-    if not tied:
-        return
-    distinct = survey.sample.distinct
-    few = np.flatnonzero((distinct > 1) & (distinct * MIN_TIMES <= len(rows)))
-    for position in few[np.argsort(-distinct[few], kind="stable")][:MAX_SERIES].tolist():
-        series = survey.values(position, rows)
-        order = np.argsort(series, kind="stable")
-        repeated = (np.diff(series[order]) == 0) & (np.diff(times[rows[order]]) == 0)
-        if not repeated.any():
-            yield rows[order]
+def _series(survey: Survey, times: Floats) -> Ints | None:
+    """Where times recur: the codes of a column that tells apart the rows of each time."""
+    sample = survey.sample
+    few = np.flatnonzero((sample.distinct > 1) & (sample.distinct * MIN_TIMES <= len(sample.y)))
+    for position in few[np.argsort(-sample.distinct[few], kind="stable")][:MAX_SERIES].tolist():
+        pairs = group_numbers([sample.places[position], times[sample.rows]])
+        if pairs.max() + 1 == len(pairs):
+            return group_numbers([survey.values(position)])
+    return None

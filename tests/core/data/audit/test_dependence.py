@@ -165,3 +165,11 @@ def test_the_suites_tables_raise_no_alarm(reference):
     for name, entry in json.loads((reference / "suite/peers.json").read_text()).items():
         table = read_table((reference / f"suite/{name}.csv").read_bytes())
         assert set(findings(build_dataset(table, Data(target=entry["target"])))) <= {"duplicate_rows"}, name
+
+
+def test_series_side_by_side_are_told_apart_and_a_spell_does_not_reach_into_the_test():
+    frame = made(DEPENDENT["time, four series"])
+    plan = make_plan(audited(frame), Split(), 0)
+    assert_array_equal(plan.dependence.series, pd.factorize(frame["shop"])[0])
+    days = pd.to_datetime(frame["day"]).to_numpy()
+    assert days[plan.test_rows(4)].min() - days[plan.training_rows(4)].max() >= np.timedelta64(10, "D")
