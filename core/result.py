@@ -12,6 +12,7 @@ from .evaluation.comparison import Comparison
 from .evaluation.runs import RunDifference, compare_runs
 from .evaluation.splits_given import table_splits
 from .explain import effects, importance, odds, one_row, subgroups, tree
+from .explain.cycles import Cycle
 from .progress import progress_bar
 from .text import listed, quoted
 from .wording.notebook import as_html
@@ -119,10 +120,13 @@ class Result(Comparison):
             {"loss": loss.mean, "low": loss.low, "high": loss.high}, pd.Index([column], name="column")
         )
 
-    def effects(self, column: str, model: str | None = None) -> pd.DataFrame:
-        """The positive class's `probability` at each `value` of a column, beside the `observed` share."""
+    def effects(self, column: str, model: str | None = None, cycle: Cycle | None = None) -> pd.DataFrame:
+        """The positive class's `probability` at each `value` of a column, beside the `observed` share.
+
+        For a date, `cycle` can be `weekday`, `hour` or `month`.
+        """
         with progress_bar("Varying the column"):
-            return effects.effects(self, self.model_key(model), column)
+            return effects.effects(self, self.model_key(model), column, cycle)
 
     def odds_ratios(self, model: str | None = None) -> pd.DataFrame:
         """Of a logistic regression trained on all rows; by default, of the best one that was compared."""

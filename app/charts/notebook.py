@@ -12,6 +12,7 @@ from clflab.core.boundaries.study import make_study
 from clflab.core.data import profile
 from clflab.core.diagnostics.thresholds import Goal, Sweep
 from clflab.core.errors import InputError
+from clflab.core.explain.cycles import Cycle
 from clflab.core.explain.effects import require_used
 from clflab.core.explain.one_row import explain_row, find_row
 from clflab.core.explain.sentences import GROUP_SCORES
@@ -120,10 +121,12 @@ def importance(result: Result, model: str | None = None) -> alt.LayerChart:
     return _chart(explain.importance_chart(result, result.importance(model)))
 
 
-def effects(result: Result, column: str, model: str | Sequence[str] | None = None) -> alt.LayerChart:
+def effects(
+    result: Result, column: str, model: str | Sequence[str] | None = None, cycle: Cycle | None = None
+) -> alt.LayerChart:
     """The predicted chance against one column. Several models are overlaid."""
     models = [model] if model is None or isinstance(model, str) else model
-    tables = {key: result.effects(column, key) for key in map(result.model_key, models)}
+    tables = {key: result.effects(column, key, cycle) for key in map(result.model_key, models)}
     return _chart(explain.effects_chart(result, column, tables))
 
 

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..experiment import Data, Generated, Points, Reading, Sample, Source, Upload, fingerprint
 from .builtin.generators import generated_frame, generator_of
 from .builtin.samples import SAMPLES, sample_frame
-from .readers.frames import number_columns
+from .readers.frames import as_text, number_columns
 from .readers.reading import read_table
 from .table import Table
 
@@ -27,7 +27,7 @@ def describe_upload(name: str, contents: bytes | pd.DataFrame) -> Upload:
     for column in contents.loc[:, numeric].to_numpy(np.float64, na_value=np.nan).T:
         digest.update(np.ascontiguousarray(column).data)
     for _, other in contents.loc[:, np.logical_not(numeric)].items():
-        codes, distinct = pd.factorize(other.astype("str"))
+        codes, distinct = pd.factorize(as_text(other))
         digest.update(codes.tobytes() + repr(distinct.tolist()).encode(errors="replace"))
     return Upload(name, digest.hexdigest())
 

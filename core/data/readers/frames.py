@@ -9,6 +9,7 @@ import pyarrow as pa
 from ...errors import InputError
 from ...experiment import Reading
 from ...limits import enforce_shape
+from ...text import quoted
 from ..table import MAX_EXACT_INTEGER, Cells, Table, unique_names
 
 
@@ -67,5 +68,14 @@ def read_frame(frame: pd.DataFrame, reading: Reading) -> Table:
     return Table(names, cells, np.arange(1, len(frame) + 1), reading, "DataFrame")
 
 
+def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    try:
+        return column.astype("str")
+    except UnicodeError:
+        raise InputError(
+            f"{quoted(column.name)} holds text that is not valid Unicode; read it again in its own encoding."
+        ) from None
+
+
 def _text(column: "pd.Series[Any]") -> Cells:
-    return pa.chunked_array(pa.array(column.astype("str"))).cast(pa.string()).fill_null("")
+    return pa.chunked_array(pa.array(as_text(column))).cast(pa.string()).fill_null("")

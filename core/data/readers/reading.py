@@ -19,7 +19,7 @@ from .delimited import read_delimited
 from .dialect import as_utf8
 from .frames import as_frame, read_frame
 from .layout import EMPTY_FILE, Expected
-from .signatures import format_of
+from .signatures import format_of, is_arff, is_libsvm
 from .tidying import tidied
 from .typed import read_arff, read_libsvm, read_parquet
 
@@ -38,6 +38,8 @@ def load(data: Input) -> bytes | pd.DataFrame:
         return data
     if not isinstance(data, str | os.PathLike):
         return as_frame(data)
+    if "\0" in str(data):
+        raise InputError(f"{quoted(data, 200)} is not a path; give a path, or a file's contents as bytes.")
     try:
         enforce("bytes", Path(data).stat().st_size, "The file has")
         return Path(data).read_bytes()
@@ -79,11 +81,11 @@ def _read_file(
         return _read_file(unpacked(data, file_format, allowance), reading, expected, allowance, nested=True)
     if file_format == "Parquet":
         return read_parquet(data, reading, expected, allowance)
-    if file_format == "LIBSVM" and not reading.delimiter:
-        return read_libsvm(data, reading, expected, allowance)
 
     data, encoding = as_utf8(data, reading.encoding)
     reading = replace(reading, encoding=encoding)
-    if file_format == "ARFF":
+    if is_arff(data):
         return read_arff(data, reading, allowance)
+    if not reading.delimiter and is_libsvm(data):
+        return read_libsvm(data, reading, expected, allowance)
     return tidied(read_delimited(data, reading, expected), expected)

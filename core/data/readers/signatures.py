@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...errors import InputError
 
-Format = Literal["text", "xls", "zip", "gzip", "bzip2", "xz", "Parquet", "ARFF", "LIBSVM"]
+Format = Literal["text", "xls", "zip", "gzip", "bzip2", "xz", "Parquet"]
 
 SIGNATURE_BYTES = 300_000  # an ARFF file may open with pages of comments
 LIBSVM_LINES = 20
@@ -17,7 +17,6 @@ _READABLE: dict[Format, bytes] = {
     "bzip2": rb"BZh[1-9]1AY&SY",
     "xz": rb"\xfd7zXZ\0",
     "Parquet": rb"PAR1(?![ -~\s]{8})",  # not a column of that name
-    "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s++|%[^\r\n]*+)*+@relation\s",
 }
 _EXPORT = "export the table from it as CSV or xlsx"
 _UNPACK = "unpack it first"
@@ -43,6 +42,7 @@ _UNREADABLE = [
         "export it as CSV or xlsx",
     ),
 ]
+_ARFF_START = re.compile(rb"(?i)(\s++|%[^\r\n]*+)*+@relation\s")
 _LIBSVM_LABEL = rb"(?:[-+]?[\d.]++(?:[eE][-+]?\d++)?(?:,\d++)*+|\w++)"  # a number, several, or a word
 _LIBSVM_LINE = re.compile(rb"\s*+" + _LIBSVM_LABEL + rb"(\s++(?:qid|\d++):[-+.\w]++)*+\s*+(?:#.*+)?")
 
@@ -56,11 +56,16 @@ def format_of(data: bytes) -> Format:
     for signature, description, advice in _UNREADABLE:
         if re.match(signature, start, re.DOTALL):
             raise InputError(f"This is {description}; {advice}.")
-    return "LIBSVM" if _is_libsvm(start) else "text"
+    return "text"
 
 
-def _is_libsvm(start: bytes) -> bool:
+def is_arff(utf8: bytes) -> bool:
+    return bool(_ARFF_START.match(utf8[:SIGNATURE_BYTES]))
+
+
+def is_libsvm(utf8: bytes) -> bool:
     """Whether each line is a label and then `index:value` pairs."""
+    start = utf8[:SIGNATURE_BYTES]
     lines = [line for line in start.splitlines() if line.strip() and not line.startswith(b"#")]
     if len(start) == SIGNATURE_BYTES and lines:
         lines[-1] = lines[-1].rpartition(b" ")[0]  # it may be cut inside a pair

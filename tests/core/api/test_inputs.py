@@ -97,6 +97,8 @@ def test_the_folds_can_be_taken_away_though_rows_were_set_aside():
         ((X, Y[:-1]), {}, "240 rows but 239 values"),
         ((X, X), {}, "several columns"),
         ((X[:, 0], Y), {}, "not a table"),
+        (("a\0b",), {}, "not a path"),
+        ((pd.DataFrame({"name": ["a\udce9"]}, dtype=object), [1]), {}, "not valid Unicode"),
         ((None,), {}, "not a table"),
         (([[1, 2], [3, [4]], 5], [0, 1, 0]), {}, "not a table"),
         ((csv(customers()), Y), {}, "cannot be added to a file"),

@@ -12,7 +12,7 @@ from ....text import printable
 from ..allowance import Allowance
 
 MAX_REASON_LENGTH = 200
-_DECLARATION = re.compile(r"""(?i)(@attribute|@relation)\s++('[^']*+'|"[^"]*+"|[^\s{]++)\s*+(.*+)""")
+_DECLARATION = re.compile(r"""(?i)@attribute\s++('[^']*+'|"[^"]*+"|[^\s{]++)\s*+(.*+)""")
 
 
 def load_rows(data: bytes, allowance: Allowance) -> tuple[list[tuple[str, Any]], dict[int, list[Any]]]:
@@ -44,12 +44,14 @@ def load_rows(data: bytes, allowance: Allowance) -> tuple[list[tuple[str, Any]],
 
 def _rewritten(line: str) -> str:
     """liac-arff knows no dates, cuts the fractions off integers, and takes no tab after a keyword."""
+    if line.lower().startswith("@relation"):
+        return "@relation unnamed"  # its name is not used, and is often malformed
     declaration = _DECLARATION.fullmatch(line)
     if not declaration:
         return line
-    keyword, name, kind = declaration.groups()
+    name, kind = declaration.groups()
     if kind.lower().startswith("date"):
         kind = "string"
     elif kind.lower().startswith(("integer", "real", "numeric")):  # a range may follow
         kind = "real"
-    return f"{keyword} {name} {kind}".strip()
+    return f"@attribute {name} {kind}"

@@ -73,13 +73,13 @@ def test_libsvm_fills_in_the_zeros(zero_based):
     dump_svmlight_file(X, 2 * y - 1, saved := io.BytesIO(), zero_based=zero_based, comment="made up")
     names = [f"feature_{index + (not zero_based)}" for index in range(4)]
     same(read(saved.getvalue()), pd.DataFrame(X, columns=names).assign(label=np.where(y, "1", "-1")))
-    short = read_table(b"0 2:5\n", expected=Expected(names)).frame()
+    short = read_table("0 2:5\r\n".encode("utf-16"), expected=Expected(names)).frame()
     assert short[names].iloc[0].tolist() == ["5" if name == "feature_2" else "0" for name in names]
 
 
 def test_arff_with_dates_text_gaps_and_sparse_rows():
     table = read_table(
-        b"@relation r\n@attribute\t'n of'\tinteger\n@attribute day date \"yyyy-MM-dd\"\n"
+        b"\xef\xbb\xbf@relation my data\n@attribute\t'n of'\tinteger\n@attribute day date \"yyyy-MM-dd\"\n"
         b"@attribute note string\n@attribute grade{1,2}\n@data\n"
         b"1.5,2024-01-31,'a, b',2\n% a remark\n?,?,?,?\n{0 7, 1 2024-02-01, 2 x}\n"
     )
