@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, blocks
-from ..execution import IMPORT_LOCK, checkpoint, single_openmp_thread
+from ..execution import IMPORT_LOCK, checkpoint, claim_memory, single_openmp_thread
 from ..matrix import Matrix
 from ..settings import setting
 from .baseline import Baseline
@@ -23,10 +23,19 @@ MAX_LEAVES = 31
 ROWS_PER_LEAF = 10
 COLUMN_SHARE = 0.5  # of the columns are tried at each split
 L2 = 3.0
+INPUT_COPIES = 3
 MAX_TREES = 1_500  # over all classes, in a fold's fit
+MIN_ROUNDS = 20
 MAX_ROUNDS = 500
 UNSTOPPED_ROUNDS = 50  # where no rows can be spared to stop on
 PATIENCE = 1.0  # it stops after this many rounds without gain, over the learning rate
+MIN_PATIENCE = 5
+MAX_PATIENCE = 50
+LEAST_GAIN = 1e-4  # in mean log loss
+BINARY_RATE = 0.15
+MULTICLASS_RATE = 0.2  # each round costs a tree for each class
+FIXED_ROUNDS_RATE = 0.1
+FINAL_WORK = 300_000  # rows times classes, over the fits that a saved model averages
 FINAL_SLOWDOWN = 2  # a saved model takes steps this many times smaller, and as many times more
 
 
@@ -101,34 +110,40 @@ class Boosting(Challenger):
     )
 
     def _learn(self, train: TrainingSet) -> Fit:
-        if not len(TreeInputs.with_categories(train)):
+        if not train.X.width:
             return Baseline().learn(train)
         splits = [] if self.trees else train.validation_splits(self.random_state)
         if not splits:
-            return Fit(self._boost(train, None, self.random_state))
-        members: list[Rule] = []
+            return Fit(self._boost(train, self.trees or UNSTOPPED_ROUNDS))
+        in_time_order = train.dependence.times is not None
+        n_fits = 1
+        if train.final and not in_time_order:
+            n_fits = max(FINAL_WORK // (len(train) * train.classes), 1)
+        max_rounds = min(MAX_ROUNDS, max(MAX_TREES // train.outputs, MIN_ROUNDS)) * _slowdown(train)
+        boosters = []
         validation_scores = []
-        for number, (fitting, checking) in enumerate(splits if train.final else splits[:1]):
+        for number, (fitting, checking) in enumerate(splits[:n_fits]):
             validation = train.take(checking)
-            members.append(self._boost(train.take(fitting), validation, self.random_state + number))
-            validation_scores.append(members[-1].scores(validation.X))
-        rule = WeightedSum(members, np.full(len(members), 1 / len(members)))
+            boosters.append(self._boost(train.take(fitting), max_rounds, validation, number))
+            validation_scores.append(boosters[-1].scores(validation.X))
+        if train.final and in_time_order:  # the rows that it stopped on are the latest, and the most use
+            boosters = [self._boost(train, boosters[0].booster.n_iter_)]
+        rule = WeightedSum(list(boosters), np.full(len(boosters), 1 / len(boosters)))
         return Fit(rule, validation_scores=validation_scores)
 
-    def _boost(self, train: TrainingSet, validation: TrainingSet | None, seed: int) -> FittedBooster:
+    def _boost(
+        self, train: TrainingSet, rounds: int, validation: TrainingSet | None = None, number: int = 0
+    ) -> FittedBooster:
         with IMPORT_LOCK:
             from sklearn.ensemble import HistGradientBoostingClassifier
 
         checkpoint()
+        claim_memory(INPUT_COPIES * 8 * len(train) * train.X.stored)
         inputs = TreeInputs.with_categories(train)
-        slowdown = FINAL_SLOWDOWN if train.final else 1
-        rate = self.rate or _default_rate(train) / slowdown
-        if validation is None:
-            rounds = self.trees or UNSTOPPED_ROUNDS
-            stopping = {}
-        else:
-            rounds = min(MAX_ROUNDS, max(MAX_TREES // train.outputs, 20)) * slowdown
-            stopping = {"X_val": inputs.of(validation.X), "y_val": validation.y}
+        rate = self.rate or (BINARY_RATE if train.classes == 2 else MULTICLASS_RATE) / _slowdown(train)
+        if self.trees and not self.rate:
+            rate = FIXED_ROUNDS_RATE
+        stopping = {} if validation is None else {"X_val": inputs.of(validation.X), "y_val": validation.y}
         booster = HistGradientBoostingClassifier(
             learning_rate=rate,
             max_iter=rounds,
@@ -138,14 +153,14 @@ class Boosting(Challenger):
             l2_regularization=L2,
             categorical_features=list(range(len(inputs.categories))) or None,
             early_stopping=bool(stopping),
-            n_iter_no_change=int(np.clip(PATIENCE / rate, 5, 50)),
-            tol=1e-4,
-            random_state=seed,
+            n_iter_no_change=int(np.clip(PATIENCE / rate, MIN_PATIENCE, MAX_PATIENCE)),
+            tol=LEAST_GAIN,
+            random_state=self.random_state + number,
         )
         with single_openmp_thread():
             booster.fit(inputs.of(train.X), train.y, sample_weight=train.row_weights, **stopping)
         return FittedBooster(inputs, booster)
 
 
-def _default_rate(train: TrainingSet) -> float:
-    return 0.15 if train.classes == 2 else 0.2
+def _slowdown(train: TrainingSet) -> int:
+    return FINAL_SLOWDOWN if train.final else 1

@@ -8,7 +8,7 @@ from .sampling import in_thousands
 from .training import TrainingSet
 
 MAX_ROWS = 30_000
-MAX_CELLS = 1_000_000
+MAX_WORK = 2_000_000  # rows times columns times classes
 MIN_ROWS = 5_000
 FINAL_ALLOWANCE = 5  # a saved model trains on up to this many times more rows than a fold's
 
@@ -19,5 +19,5 @@ class Challenger(Model):
     reused: ClassVar[bool] = True
 
     def max_rows(self, train: TrainingSet, scored_rows: int) -> int:
-        rows = min(MAX_ROWS, in_thousands(MAX_CELLS // max(train.X.stored, 1)))
+        rows = min(MAX_ROWS, in_thousands(MAX_WORK // (max(train.X.stored, 1) * train.classes)))
         return max(rows, MIN_ROWS) * (FINAL_ALLOWANCE if train.final else 1)

@@ -75,6 +75,8 @@ class TrainingSet:
 
         def usable_splits() -> list[Sides]:
             splits = self.dependence.folds(self.y, VALIDATION_FOLDS, seed)
+            if self.dependence.times is not None:  # the earliest splits have too little to learn from
+                splits = splits[: VALIDATION_FOLDS // 2]
             return [split for split in splits if len(np.unique(self.y[split[0]])) == self.classes]
 
         return self.shared(("validation_splits", seed), usable_splits)

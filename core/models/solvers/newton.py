@@ -17,6 +17,10 @@ LARGEST_HESSIAN = 4_000
 # A loss below this is separation: no finite weights are best, so there is no point in going on.
 NEGLIGIBLE_LOSS = 1e-9
 CHEAP_HESSIAN_STEPS = 3  # a Hessian that costs no more gradient steps than this is built from the start
+LARGEST_BLOCK = 500
+BLOCK_PATIENCE = 8
+BLOCK_ROWS_PER_COLUMN = 10
+MIN_BLOCK_ROWS = 500
 SAMPLED_JITTER = 1e-9
 ARMIJO_SHARE = 1e-4  # of the gain that the slope promises
 ROUNDING = 1e-15
@@ -63,8 +67,8 @@ def _proximal_step(objective: CrossEntropy, point: Point) -> tuple[Floats, float
 class _InverseHessian:
     """L-BFGS's estimate (Liu and Nocedal, 1989): a first guess, corrected by the last few steps."""
 
-    def __init__(self, first_guess: PositiveSolver | Floats) -> None:
-        self._first_guess = first_guess  # a factored Hessian, or only its diagonal
+    def __init__(self, first_guess: list[PositiveSolver] | Floats) -> None:
+        self._first_guess = first_guess  # the Hessian's factored diagonal blocks, or only its diagonal
         self._history: deque[_Step] = deque(maxlen=REMEMBERED_STEPS)
 
     def remember(self, before: Point, after: Point) -> None:
@@ -86,8 +90,14 @@ class _InverseHessian:
         return direction.reshape(gradient.shape)
 
     def _guess(self, direction: Floats) -> Floats:
-        if isinstance(self._first_guess, PositiveSolver):
-            return self._first_guess.solve(direction)
+        if isinstance(self._first_guess, list):
+            parts = direction.reshape(len(self._first_guess), -1)
+            solved = np.array(
+                [block.solve(part) for block, part in zip(self._first_guess, parts, strict=True)]
+            )
+            if len(solved) > 1:  # a change that all classes share moves no probability, and only adds penalty
+                solved -= solved.mean(axis=0)
+            return solved.ravel()
         direction /= self._first_guess
         if self._history:
             last = self._history[-1]
@@ -103,10 +113,20 @@ def quasi_newton(objective: CrossEntropy, point: Point, tolerance: float) -> Ite
     """
     sample, patience = _hessian_budget(objective)
 
-    def from_hessian(at: Point) -> _InverseHessian:
-        return _InverseHessian(PositiveSolver(objective.hessian(at, sample), jitter=SAMPLED_JITTER))
+    outputs, size = objective.shape
+    # Where softmax's whole Hessian is dear, each class's own block does nearly as well.
+    by_class = patience > CHEAP_HESSIAN_STEPS and outputs > 1 and size <= LARGEST_BLOCK
+    if by_class:
+        patience = BLOCK_PATIENCE
 
-    if patience <= CHEAP_HESSIAN_STEPS:
+    def from_hessian(at: Point) -> _InverseHessian:
+        if by_class:
+            blocks = list(objective.hessian_blocks(at, max(BLOCK_ROWS_PER_COLUMN * size, MIN_BLOCK_ROWS)))
+        else:
+            blocks = [objective.hessian(at, sample)]
+        return _InverseHessian([PositiveSolver(block, jitter=SAMPLED_JITTER) for block in blocks])
+
+    if by_class or patience <= CHEAP_HESSIAN_STEPS:
         inverse = from_hessian(point)
     else:
         inverse = _InverseHessian(objective.hessian_diagonal(point).ravel())

@@ -1,5 +1,6 @@
 """The cross-entropy objective that every logistic and softmax optimiser minimises."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,6 +85,14 @@ class CrossEntropy:
             by_class[k, :, k] = 0
             by_class[k, :, k] = -by_class[k].sum(axis=1)
         return hessian
+
+    def hessian_blocks(self, point: Point, sample: int) -> Iterator[Floats]:
+        """Each class's own block of the Hessian, from about `sample` of the rows that curve it most."""
+        for curvatures in self._curvatures(point):
+            rows, counts_for = _systematic_sample(curvatures, sample)
+            block = self.train.X.gram(rows, curvatures[rows] * counts_for)
+            np.einsum("ii->i", block)[:-1] += self.l2
+            yield block / len(self.train)
 
     def hessian_diagonal(self, point: Point) -> Floats:
         X = self.train.X

@@ -93,6 +93,8 @@ def test_in_time_order_validation_rows_are_the_latest():
     fitting, checking = train.validation_splits(0)[0]
     assert checking.max() < fitting.min()
     assert checking.min() == 0
+    (saved,) = Boosting().learn(replace(train, final=True)).rule.plain().parts
+    assert saved.cover[0] == 300
 
 
 def test_the_spline_is_logistic_regression_on_its_basis():
