@@ -17,7 +17,7 @@ GRAM_BLOCK = 256
 
 
 class Tabular(Protocol):
-    def frame(self, rows: Ints, max_columns: int | None) -> pd.DataFrame: ...
+    def frame(self, rows: Ints) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """A user's scikit-learn classifier or pipeline, as a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, spaced
 from ..errors import InputError
@@ -11,6 +12,7 @@ from ..execution import IMPORT_LOCK, single_openmp_thread
 from ..matrix import Matrix
 from .base import Model
 from .fit import Fit
+from .own_table import TableLayout
 from .rules import Rule, contrast, scores_from
 from .training import TrainingSet
 
@@ -21,11 +23,11 @@ PROBED_ROWS = 1_000
 class FittedEstimator(Rule):
     estimator: Any
     classes: int
-    takes_table: bool
+    layout: TableLayout | None  # None: it takes the encoded numbers
     cut: float = 0  # with two classes, the score above which its own `predict` says class 1
 
     def scores(self, X: Matrix) -> Floats:
-        rows = _input(X, self.takes_table)
+        rows = _input(X, self.layout)
         with single_openmp_thread():
             if self.probabilistic:
                 return scores_from(np.asarray(self.estimator.predict_proba(rows), np.float64).T)
@@ -54,6 +56,7 @@ class OwnModel(Model):
     """Each fit is of a clone, on the class numbers 0, 1, ..., with any unset `random_state` seeded."""
 
     estimator: Any
+    layout: TableLayout | None = None
 
     def probabilistic(self, classes: int) -> bool:
         return hasattr(self.estimator, "predict_proba")
@@ -65,26 +68,30 @@ class OwnModel(Model):
         estimator = clone(self.estimator)
         unseeded = [name for name, seed in _parameters(estimator, "random_state").items() if seed is None]
         estimator.set_params(**dict.fromkeys(unseeded, self.random_state))
-        takes_table = _takes_table(estimator)
+        layout = (self.layout or TableLayout(_audited(train.X[:1]), [])) if _takes_table(estimator) else None
         weight_keyword = _weight_keyword(estimator) if train.balanced else None
         weights = {weight_keyword: train.weights} if weight_keyword else {}
         with single_openmp_thread():
-            estimator.fit(_input(train.X, takes_table), train.y, **weights)
-        rule = FittedEstimator(estimator, train.classes, takes_table)
+            estimator.fit(_input(train.X, layout), train.y, **weights)
+        rule = FittedEstimator(estimator, train.classes, layout)
         if train.classes == 2:
             cut = _own_cut(rule, train.X[spaced(len(train), PROBED_ROWS)])
-            rule = FittedEstimator(estimator, train.classes, takes_table, cut)
+            rule = replace(rule, cut=cut)
         unweighted = train.balanced and not weights
         return Fit(rule, "It takes no row weights, so its classes are not weighted." if unweighted else "")
 
 
-def _input(X: Matrix, takes_table: bool) -> Any:
+def _input(X: Matrix, layout: TableLayout | None) -> Any:
     """A copy, since an estimator may change its input and other models share these rows."""
-    if not takes_table:
+    if layout is None:
         return X.full() if X.hot.shape[1] else X.dense.copy()
+    return layout.restored(_audited(X))
+
+
+def _audited(X: Matrix) -> pd.DataFrame:
     if X.origin is None:
         raise InputError("It selects columns by itself, so it can only be fitted on the table's own columns.")
-    return X.origin.features.frame(X.origin.rows, max_columns=None)
+    return X.origin.features.frame(X.origin.rows)
 
 
 def _parameters(estimator: Any, name: str) -> dict[str, Any]:
@@ -127,7 +134,7 @@ def _own_cut(rule: FittedEstimator, X: Matrix) -> float:
     """0, unless `predict` cuts the scores elsewhere, as `TunedThresholdClassifierCV` does."""
     scores = rule.scores(X)[0]
     with single_openmp_thread():
-        called = np.ravel(rule.estimator.predict(_input(X, rule.takes_table))) == 1
+        called = np.ravel(rule.estimator.predict(_input(X, rule.layout))) == 1
     highest_refused = scores[~called].max(initial=scores.min() - 1)
     lowest_called = scores[called].min(initial=scores.max() + 1)
     if np.array_equal(called, scores > 0) or highest_refused >= lowest_called:

@@ -4,6 +4,7 @@ import pickle
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import compose, dummy, impute, linear_model, metrics, model_selection, preprocessing, svm
@@ -62,6 +63,27 @@ def test_a_pipeline_that_selects_columns_gets_the_tables_own(searched):
     assert scores(result)["mine"]["log_loss"] == pytest.approx(-expected.mean())
     scored = refit(result, "mine").predict(frame)
     assert_allclose(scored["probability_stays"], model.fit(frame, frame["label"]).predict_proba(frame)[:, 1])
+
+
+def test_a_pipeline_sees_the_users_column_order_and_types():
+    random = np.random.default_rng(0)
+    frame = customers(120).assign(
+        plan=pd.Categorical(random.choice(["a", "b", None], 120)),
+        member=random.random(120) < 0.5,
+        tier=random.integers(1, 4, 120),
+        note=pd.Series(random.choice(["x", "y", np.nan], 120), dtype=object).replace("nan", np.nan),
+    )
+    frame = frame.iloc[:, ::-1].assign(id=[f"C{n}" for n in range(120)])
+    seen = []
+
+    def spend(rows):
+        seen.append(rows)
+        return rows[["spend"]]
+
+    model = make_pipeline(preprocessing.FunctionTransformer(spend), linear_model.LogisticRegression())
+    result = compare(frame, "label", models={"mine": model}, holdout=0.25)
+    expected = frame.iloc[result.plan.training_rows(0)].drop(columns="label").assign(id="C0")
+    pd.testing.assert_frame_equal(seen[0], expected.reset_index(drop=True))
 
 
 def test_lightgbm_with_three_classes():
