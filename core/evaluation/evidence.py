@@ -98,7 +98,7 @@ class Design:
         # A sample of the rows cannot predict a whole fold's score.
         self._repeated = self.repeats > 1 and bool((self.tested.weights == 1).all())
         # Whether rows that are tested also train models that are tested on those models' training rows.
-        self.cross_validated = len(plan) > 1 and plan.dependence.times is None
+        self.cross_validated = len(plan) > 1 and not plan.in_time_order
 
     def evidence(self, result: ModelResult, erratic: bool) -> Evidence:
         held_out = self._held_out
@@ -146,7 +146,7 @@ class Design:
         elif self._repeated and self._tested_in.all():
             explained = from_rows
         else:
-            rare = RARE_SPREAD if self._plan.dependence.times is None else RARE_SPREAD_IN_TIME
+            rare = RARE_SPREAD_IN_TIME if self._plan.in_time_order else RARE_SPREAD
             explained = from_rows * chdtri(degrees, rare) / degrees
         variance = np.maximum(spread - explained, 0)
         return FitVariance(variance, np.where(variance > 0, variance + from_rows / 2, 0), n_folds)

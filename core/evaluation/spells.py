@@ -10,9 +10,10 @@ MAX_CLASSES = 3  # the commonest ones, whose runs are measured
 MAX_ROWS = 100_000  # the latest ones
 
 
-def cut_spells(times: Floats, y: Ints, folds: Ints) -> Ints | None:
+def cut_spells(times: Floats, y: Ints, folds: Ints, series: Ints | None = None) -> Ints | None:
     """Each row's spell, or None if its label says nothing of the next one's. No spell spans two folds."""
-    order = np.argsort(times, kind="stable")
+    # Series that run side by side are read one after another.
+    order = np.argsort(times, kind="stable") if series is None else np.lexsort((times, series))
     latest = y[order[-MAX_ROWS:]]
     commonest = np.argsort(-np.bincount(latest))[:MAX_CLASSES]
     duration = max(correlation_time((latest == k).astype(float)) for k in commonest)

@@ -11,7 +11,7 @@ from .splits import Plan
 from .summary import FEW_ROWS
 
 # Errors are estimated from a sample of a large table: this many scores, at one for each row and class.
-SAMPLED_SCORES = 40_000
+SAMPLED_SCORES = 30_000
 MIN_SAMPLED_ROWS = 4_000
 SAMPLE_SEED = 0
 FEW_IN_A_CLASS = 10
@@ -119,12 +119,12 @@ class TestedRows:
 
 def independent_units(plan: Plan, rows: Ints, labels: Ints) -> tuple[Ints | None, str]:
     """The unit of each of these tested rows, or None if each is its own; and what a unit is called."""
-    times = plan.dependence.times
-    if (
-        times is not None
-        and (spells := cut_spells(times[rows], labels, plan.assignments[0][rows])) is not None
-    ):
-        return spells, "spell"
+    if plan.in_time_order:
+        dependence = plan.dependence.take(rows)
+        assert dependence.times is not None
+        spells = cut_spells(dependence.times, labels, plan.assignments[0][rows], dependence.series)
+        if spells is not None:
+            return spells, "spell"
     return (None if plan.units is None else _renumbered(plan.units[rows])), plan.unit_name
 
 

@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.signal import lfilter
 from sklearn.model_selection import LeaveOneOut, ShuffleSplit
 
+from benchmarks.dependence import panel
 from benchmarks.verdict_tables import shifted, spells, subjects
 from clflab.core import compare
 from clflab.core.evaluation import tested
@@ -77,6 +78,10 @@ def test_errors_in_time_order_count_spells_only_if_labels_last():
     assert (by_spell.summary.tested.unit, by_row.summary.tested.unit) == ("spell", "row")
     assert "tested spells" in by_spell.summary.verdict.text
     assert width(by_spell) > 2 * width(by_row)
+
+
+def test_series_that_run_side_by_side_have_spells_too():
+    assert compare(panel(np.random.default_rng(0)), "label", models=["lda"]).summary.tested.unit == "spell"
 
 
 def test_the_correlation_time_of_an_autoregression():
