@@ -38,7 +38,7 @@ def tree_chart(nodes: pd.DataFrame, classes: list[str]) -> Spec:
         "align": "left",
         "dx": 13,
         "fontSize": 13,
-        "color": GREY,
+        "color": "currentColor",
         "limit": {"expr": "width - datum.x - 13"},
     }
     return chart(

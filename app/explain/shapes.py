@@ -16,6 +16,8 @@ from ..charts.tree import tree_chart
 from ..components import show, widgets
 from ..jobs.waiting import computed
 
+MAX_UNSCROLLED = 40  # rows of a table
+
 
 def effects_section(comparison: Comparison, key: str) -> None:
     features = comparison.dataset.features
@@ -64,13 +66,19 @@ def odds_section(comparison: Comparison, key: str) -> None:
     if logistic[0] != key:
         show.note(f"{comparison.names[key]} has no odds ratios, so these are another model's.")
     if len(table):
-        show.table(sentences.readable_odds(table))
+        show.table(
+            sentences.readable_odds(table), height="content" if len(table) <= MAX_UNSCROLLED else "auto"
+        )
         show.note(sentences.ODDS)
 
 
 def tree_section(comparison: Comparison, key: str) -> None:
     nodes = computed(tree_nodes, comparison, key)
-    first = f" Its first question is whether {nodes['condition'].iloc[1]}." if len(nodes) > 1 else ""
+    first = (
+        f" Its first question is whether {nodes.loc[nodes['parent'] == 0, 'condition'].iloc[-1]}."
+        if len(nodes) > 1
+        else ""
+    )
     show.answer(f"{comparison.names[key]} sorts the rows into {nodes['is_leaf'].sum()} groups.{first}")
     show.chart(
         tree_chart(nodes, comparison.dataset.classes),

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from clflab.core.diagnostics.thresholds import Goal, Outcome, Sweep
+from clflab.core.diagnostics.rows import Thresholds
+from clflab.core.diagnostics.thresholds import Goal, Sweep
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.export.snapshot import Snapshot
 from clflab.core.wording import results as wording
@@ -19,9 +20,16 @@ SMALL_MATRIX, LARGE_MATRIX = 300, 470  # widths in pixels
 
 
 def report(
-    comparison: Comparison, with_rows: bool = False, key: str | None = None, goal: Goal | None = None
+    comparison: Comparison,
+    with_rows: bool = False,
+    key: str | None = None,
+    goal: Goal | None = None,
+    thresholds: Thresholds | None = None,
 ) -> bytes:
-    """It covers the model `key`, by default the recommended one, at the threshold that `goal` asks for."""
+    """It covers the model `key`, by default the recommended one, at the threshold that `goal` asks for.
+
+    `thresholds` are those of the other models, for their confusion matrices.
+    """
     summary = comparison.summary
     key = key or summary.verdict.choice
     if key not in comparison.fitted_models:
@@ -39,7 +47,7 @@ def report(
     outcome = None
     if key:
         outcome = Sweep(comparison, key).outcome(goal or Goal())
-        blocks += _every_model(comparison, key, outcome)
+        blocks += _every_model(comparison, key, {**(thresholds or {}), key: outcome.threshold})
         blocks += chosen_model(comparison, key, outcome)
         if with_rows:
             blocks += wrong_rows(comparison, key, outcome.threshold)
@@ -67,7 +75,7 @@ def _leaderboard(comparison: Comparison) -> Iterator[Block]:
     yield table(readable_leaderboard(summary).drop(columns=main.columns).reset_index())
 
 
-def _every_model(comparison: Comparison, chosen: str, outcome: Outcome) -> Iterator[Block]:
+def _every_model(comparison: Comparison, chosen: str, thresholds: Thresholds) -> Iterator[Block]:
     summary, classes = comparison.summary, comparison.dataset.classes
     snapshot = Snapshot.of(comparison)
     if snapshot.roc:
@@ -76,7 +84,7 @@ def _every_model(comparison: Comparison, chosen: str, outcome: Outcome) -> Itera
         yield Figure([roc], f"{wording.roc_subject(summary)} {wording.ROC}")
     width = SMALL_MATRIX if len(classes) <= grids.MAX_ROOMY_CLASSES else LARGE_MATRIX
     matrices = [
-        model_confusion(comparison, key, outcome.threshold if key == chosen else None) | {"width": width}
+        model_confusion(comparison, key, thresholds.get(key)) | {"width": width}
         for key in comparison.fitted_models
     ]
     yield heading("Confusion matrices")

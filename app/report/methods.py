@@ -4,6 +4,7 @@ from importlib.metadata import version as installed_version
 from platform import python_version
 
 from clflab.core.data.builtin.generators import GENERATORS
+from clflab.core.diagnostics.held_out import tested_units
 from clflab.core.diagnostics.thresholds import Outcome
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import in_a_sentence
@@ -36,6 +37,8 @@ def methods(comparison: Comparison, key: str | None, outcome: Outcome | None) ->
         f"We compared {models} with a baseline that always predicts the commonest class." if models else "",
         f"Scores come from {summary.split}, with random seed {protocol.seed}, and the models were ranked by "
         f"{in_a_sentence(summary.metric)}.",
+        "Each score's 95% interval adds the variance from the tested rows, by their influence on it, to the "
+        "variance between the folds' fits.",
         "The filling of gaps and the coding of columns were learned from the training rows of each split.",
         *(sentence for name, (_, sentence) in SWITCHES.items() if getattr(protocol, name)),
     ]
@@ -46,7 +49,7 @@ def methods(comparison: Comparison, key: str | None, outcome: Outcome | None) ->
 
 
 def _chosen_model(comparison: Comparison, key: str, outcome: Outcome) -> list[str]:
-    dependent = ", widened for dependent rows" if comparison.plan.units is not None else ""
+    dependent = ", widened for dependent rows" if tested_units(comparison) is not None else ""
     sentences = [
         f"We examined {comparison.names[key]} on its held-out predictions, with "
         f"{quoted(comparison.summary.data.positive)} as the positive class.",

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import confusion
+from ..evaluation.tested import independent_units
 from ..folds import assign_folds
 from .decision import decide_at, positive_values
 
@@ -29,8 +30,8 @@ class Ranking:
 
 
 def tested_units(comparison: Comparison) -> Ints | None:
-    units = comparison.plan.units
-    return None if units is None else units[comparison.tested]
+    """Each tested row's subject, group or spell of time, unless the rows are independent."""
+    return independent_units(comparison.plan, comparison.tested, comparison.y)[0]
 
 
 def tested_folds(comparison: Comparison) -> Ints:

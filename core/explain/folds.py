@@ -1,4 +1,4 @@
-"""The folds' own fits, each with a sample of the rows that it never saw."""
+"""The fits that are explained: the folds' own, each with rows that it never saw, and the final one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,9 +11,11 @@ from ..data.features import Features
 from ..diagnostics.held_out import tested_folds
 from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, fold_fit
-from ..evaluation.fitting import Trained
+from ..evaluation.fitting import Trained, Trainer
 from ..execution import run_all
+from ..models.rules import Balanced, Rule
 from ..models.sampling import stratified_sample
+from ..models.training import TrainingSet
 
 T = TypeVar("T")
 
@@ -34,6 +36,18 @@ def fit_of(comparison: Comparison, key: str, fold: int) -> Trained:
     experiment = comparison.experiment
     bench = Workbench(comparison.dataset, comparison.plan, experiment.protocol)
     return fold_fit(bench, experiment.configs[key], fold)
+
+
+def final_fit(comparison: Comparison, key: str) -> tuple[Trained, TrainingSet]:
+    """The model as it is saved, and the rows that it learned from."""
+    dataset, experiment = comparison.dataset, comparison.experiment
+    trainer = Trainer(dataset, np.arange(dataset.training_rows), experiment.protocol, comparison.plan)
+    return trainer.fit(experiment.configs[key], dataset.training_rows, final=True), trainer.train
+
+
+def unbalanced(rule: Rule) -> Rule:
+    """What gives the scores, which class weights leave alone."""
+    return rule.inner if isinstance(rule, Balanced) else rule
 
 
 def over_folds(comparison: Comparison, key: str, max_rows: int, task: Callable[[Fold], T]) -> list[T]:

@@ -6,11 +6,11 @@ import pandas as pd
 from ..data.encoding import Encoder
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
-from ..evaluation.fitting import Trainer
 from ..matrix import Matrix
 from ..models.forest import Tree
-from ..models.rules import Balanced, probabilities
+from ..models.rules import probabilities
 from ..models.trees import BEYOND_ALL, TreeSum
+from .folds import final_fit, unbalanced
 from .groups import written_number
 
 
@@ -23,15 +23,12 @@ def tree_nodes(comparison: Comparison, key: str) -> pd.DataFrame:
 
     `label` is the class that it would predict, and `probability` is that class's.
     """
-    dataset = comparison.dataset
-    rows = np.arange(dataset.training_rows)
-    trainer = Trainer(dataset, rows, comparison.experiment.protocol, comparison.plan)
-    rule = trainer.fit(comparison.experiment.configs[key], len(rows), final=True).rule
-    tree = rule.inner if isinstance(rule, Balanced) else rule
+    trained, train = final_fit(comparison, key)
+    tree = unbalanced(trained.rule)
     if not isinstance(tree, TreeSum) or len(tree.roots) > 1:
         raise InputError(f"{comparison.names[key]} is not one tree, so it cannot be drawn.")
     scores = (tree.start + tree.values).T
-    decided = rule.decide(scores)
+    decided = trained.rule.decide(scores)
     chances = probabilities(scores)
 
     lines: list[tuple[object, ...]] = []
@@ -40,10 +37,10 @@ def tree_nodes(comparison: Comparison, key: str) -> pd.DataFrame:
         node, parent, depth, condition = waiting.pop()
         tested, left, right = tree.links[node].tolist()
         label = decided[node]
-        answer = (dataset.classes[label], chances[label, node], round(tree.cover[node]))
+        answer = (comparison.dataset.classes[label], chances[label, node], round(tree.cover[node]))
         lines.append((parent, depth, condition, *answer, tested < 0))
         if tested >= 0:
-            to_left, to_right = _conditions(tree, node, trainer.encoder, trainer.train.X)
+            to_left, to_right = _conditions(tree, node, trained.encoder, train.X)
             waiting += [
                 (right, len(lines) - 1, depth + 1, to_right),
                 (left, len(lines) - 1, depth + 1, to_left),
@@ -60,7 +57,7 @@ def _conditions(tree: TreeSum, node: int, encoder: Encoder, X: Matrix) -> tuple[
     is_scaled = position < len(encoder.scaled)
     name = encoder.sources[position] if is_scaled else encoder.names[position]
     if not is_scaled and np.isin(values, (0, 1)).all():
-        return f"not ({name})", name
+        return (name.replace(" = ", " ≠ ", 1) if " = " in name else f"not {name}"), name
     threshold = tree.thresholds[node]
     if threshold >= BEYOND_ALL:
         return f"{name} is not blank", f"{name} is blank"

@@ -158,9 +158,31 @@ def test_the_drawn_trees_conditions_pick_out_its_rows(planted):
     assert nodes["condition"].str.contains("plan").any()
     reaching = [pd.Series(True, table.index)]
     for node in nodes[1:].itertuples():
-        query = node.condition.replace("≤", "<=").replace("plan = plus", "plan == 'plus'")
+        query = (
+            node.condition.replace("≤", "<=").replace("= plus", "== 'plus'").replace("≠ plus", "!= 'plus'")
+        )
         reaching.append(reaching[node.parent] & table.eval(query))
         assert reaching[-1].sum() == node.rows
         assert (table["label"][reaching[-1]] == node.label).mean() == pytest.approx(
             node.probability, abs=0.03
         )
+
+
+@pytest.mark.parametrize("key", ["logistic", "spline_logistic"])
+def test_a_penalised_odds_ratios_interval_has_the_penalised_curvature(planted, key):
+    table = planted[["rise", "label"]][:150]
+    result = compare(table, "label", positive="yes", models=[key], params={key: {"l2": 20}}, holdout=0.3)
+    model, line = refit(result, key), odds_ratios(result, key).iloc[0]
+    ends = [float(word) for word in line["change"].split()[1::2]] if key != "logistic" else [50, 60]
+
+    def terms(features):
+        X = model.encoder.encode(features)
+        return np.c_[(X if key == "logistic" else model.rule.expanded(X)).full(), np.ones(len(X))]
+
+    X, p = terms(result.dataset.features), model.predict_proba(table)[:, 1]
+    curvature = X.T * (p * (1 - p)) @ X + np.diag([20] * (X.shape[1] - 1) + [0])
+    (step,) = np.diff(terms(result.dataset.features.take(np.arange(2)).with_values("rise", ends)), axis=0)
+    before, after = logit(model.predict_proba(pd.DataFrame({"rise": ends}))[:, 1])
+    assert np.log(line["odds_ratio"]) == pytest.approx(after - before)
+    error = np.sqrt(step @ np.linalg.solve(curvature, step))
+    assert np.log(line["high"] / line["odds_ratio"]) == pytest.approx(1.959964 * error, rel=1e-3)
