@@ -63,8 +63,9 @@ def find_near_copies(survey: Survey) -> NearCopies | None:
     everything = np.arange(len(survey))
     continuous = np.flatnonzero(survey.measured & survey.sample.continuous)
     probes = _probe(survey, continuous) if len(continuous) >= 2 else None
-    if probes and (radius := _radius_at_gap(probes)):
-        return _link(_points(survey, continuous, everything), radius)
+    radius = _radius_at_gap(probes) if probes else None
+    if radius and (copies := _link(_points(survey, continuous, everything), radius)):
+        return copies
 
     columns = continuous
     if len(continuous) < MIN_COLUMNS:
