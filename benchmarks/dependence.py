@@ -86,6 +86,16 @@ def renumbered(random: Random) -> pd.DataFrame:
     return near_copies(random, jitter=0).assign(row=lambda frame: np.arange(len(frame)))
 
 
+def messages(random: Random, edited: bool = True) -> pd.DataFrame:
+    """Each message four times, perhaps with another last word."""
+    source = random.permutation(np.repeat(np.arange(200), 4))
+    words = random.integers(300, size=(200, 12))[source]
+    if edited:
+        words[:, -1] = random.integers(300, size=len(source))
+    texts = [" ".join(f"word{number}" for number in row) for row in words]
+    return pd.DataFrame({"message": texts, "label": random.integers(2, size=200)[source]})
+
+
 def independent(random: Random, effect: np.ndarray | float = 0) -> pd.DataFrame:
     values = random.normal(size=(ROWS, COLUMNS))
     values[:, 1] += values[:, 0]
@@ -125,6 +135,8 @@ DEPENDENT: dict[str, Maker] = {
     "time, four series": panel,
     "near copies": near_copies,
     "near copies of a rare class": partial(near_copies, only_rare=True),
+    "near copies of messages": messages,
+    "copies of messages": partial(messages, edited=False),
     "copies with fresh numbers": renumbered,
 }
 INDEPENDENT: dict[str, Maker] = {

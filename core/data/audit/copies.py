@@ -15,6 +15,7 @@ from .dependence.survey import guess, is_numeric
 # A row is ordinary if a table this size would be this likely to hold its mix of values anyway.
 ORDINARY = 0.05
 NEGLIGIBLE = 1e-3  # rows expected to agree by chance
+SAME_WORDS = 1e-4  # free text can take far more values than any table shows
 SIGMAS = 4
 UNIQUE = 0.98  # distinct values for each row, in a column that tells rows apart
 MAX_DISAGREEMENT = 0.2  # between the labels of copies, as a share of that between unrelated rows
@@ -100,8 +101,11 @@ def _unlikely_repeats(
     # Shares are taken among distinct rows, so that copying a row does not make it look common.
     expected = np.full(len(sizes), float(len(sizes)))
     for column in columns:
-        codes = pd.factorize(values(column)[originals], use_na_sentinel=False)[0]
+        cells = values(column)[originals]
+        codes = pd.factorize(cells, use_na_sentinel=False)[0]
         expected *= np.bincount(codes)[codes] / len(sizes)
+        if guess(column) == "text":
+            expected[~np.isnan(cells)] *= SAME_WORDS
         if expected.sum() < NEGLIGIBLE:
             break
     unlikely = expected < ORDINARY

@@ -128,7 +128,7 @@ class Key:
         """Text, or whole numbers that were handed out in turn, as against something measured."""
         column = self.columns[0]
         guess = self.survey.guesses[column]
-        if len(self.columns) > 1 or guess == "date":
+        if len(self.columns) > 1 or guess in ("date", "text"):
             return False
         if self.named or not self.survey.numeric[column] or guess == "identifier":
             return True

@@ -9,16 +9,13 @@ from math import sqrt
 
 import numpy as np
 
-from ....arrays import Floats, Ints, Mask, blocks, spaced
+from ....arrays import Floats, Ints, Mask, blocks
 from ....execution import IMPORT_LOCK
 from ....folds import linked
+from .spaces import MIN_ROWS, ColumnSpace, Space, WordSpace
 from .survey import Survey
 
-MIN_ROWS = 40
 PROBES = 64  # rows whose neighbours are looked at
-MAX_SEARCHED = 3_000
-SCALE_ROWS = 200
-FAR = 1e6  # in standard units
 MAX_NEIGHBOURS = 40
 ROWS_PER_NEIGHBOUR = 10  # larger clumps are classes or kinds, not copies
 MIN_SPACING = 10  # of a gap, in mean spacings; chance gives this once in 20,000
@@ -60,54 +57,28 @@ class _Probes:
 def find_near_copies(survey: Survey) -> NearCopies | None:
     if len(survey) < MIN_ROWS:
         return None
-    everything = np.arange(len(survey))
     continuous = np.flatnonzero(survey.measured & survey.sample.continuous)
-    probes = _probe(survey, continuous) if len(continuous) >= 2 else None
-    radius = _radius_at_gap(probes) if probes else None
-    if radius and (copies := _link(_points(survey, continuous, everything), radius)):
-        return copies
+    searches: list[tuple[Space, bool, bool]] = []  # whether to look for a gap, and for loose copies
+    if len(continuous) >= 2:
+        searches.append((ColumnSpace(survey, continuous), True, len(continuous) >= MIN_COLUMNS))
+    # Rows can also differ in a cell or two, if there are enough mixes of values for that to be rare.
+    measured = np.flatnonzero(survey.measured)
+    roomy = np.log(survey.sample.distinct[measured]).sum() >= np.log(MIXES_PER_ROW * len(survey))
+    if len(continuous) < MIN_COLUMNS and len(measured) >= 2 * MIN_COLUMNS and roomy:
+        searches.append((ColumnSpace(survey, measured), False, True))
+    if "text" in survey.guesses:
+        searches.append((WordSpace(survey, survey.guesses.index("text")), True, False))
 
-    columns = continuous
-    if len(continuous) < MIN_COLUMNS:
-        # Rows can also differ in a cell or two, if there are enough mixes of values for that to be rare.
-        columns = np.flatnonzero(survey.measured)
-        roomy = np.log(survey.sample.distinct[columns]).sum() >= np.log(MIXES_PER_ROW * len(survey))
-        probes = _probe(survey, columns) if len(columns) >= 2 * MIN_COLUMNS and roomy else None
-    if probes and (radius := _radius_by_labels(probes)):
-        return _link(_points(survey, columns, everything), radius, survey.y)
+    everything = np.arange(len(survey))
+    for space, at_gap, loose in searches:
+        probes = _probe(space, survey.y)
+        radius = _radius_at_gap(probes) if at_gap else None
+        if radius and (copies := _link(space.points(everything), radius)):
+            return copies
+        radius = _radius_by_labels(probes) if loose else None
+        if radius and (copies := _link(space.points(everything), radius, survey.y)):
+            return copies
     return None
-
-
-def _neighbourhood(survey: Survey, columns: Ints) -> Ints:
-    """Of many rows, those in one box of the space: unlike a random sample, it holds its rows' copies."""
-    rows = np.arange(len(survey))
-    for cut in range(len(survey).bit_length()):
-        if len(rows) <= MAX_SEARCHED:
-            break
-        values = survey.values(columns[cut % len(columns)], rows)
-        middle = np.median(np.nan_to_num(values[spaced(len(rows), PROBES)]))
-        rows = rows[values >= middle if cut % 2 else values <= middle]
-    return rows[:MAX_SEARCHED] if len(rows) >= MIN_ROWS else np.sort(survey.sample.rows)
-
-
-def _points(survey: Survey, columns: Ints, rows: Ints) -> Floats:
-    """The rows, with each column in standard units and its tails drawn in. A blank is at the centre."""
-    known = survey.sample.values[columns, :SCALE_ROWS]
-    centres = _middles(known)
-    deviations = np.abs(known - centres)
-    spreads = 2 * _middles(np.where(deviations > 0, deviations, np.nan))
-    points = np.empty((len(rows), len(columns)), np.float32)
-    for part in blocks(len(rows), len(columns)):
-        standard = (survey.block(columns, rows[part]) - centres) / spreads
-        points[part] = np.arcsinh(standard.clip(-FAR, FAR).astype(np.float32)).T
-    points[np.isnan(points)] = 0
-    return points
-
-
-def _middles(values: Floats) -> Floats:
-    """The median of each row, passing over NaN; `np.nanmedian` takes several times as long."""
-    counts = np.count_nonzero(~np.isnan(values), axis=1)
-    return np.take_along_axis(np.sort(values), counts[:, None] // 2, axis=1)
 
 
 def _neighbours(points: Floats, queries: Ints, count: int) -> tuple[Ints, Floats]:
@@ -122,12 +93,12 @@ def _neighbours(points: Floats, queries: Ints, count: int) -> tuple[Ints, Floats
     return np.take_along_axis(nearest, order, 1), np.take_along_axis(distances, order, 1)
 
 
-def _probe(survey: Survey, columns: Ints) -> _Probes:
-    rows = _neighbourhood(survey, columns)
-    y = survey.y[rows]
+def _probe(space: Space, y: Ints) -> _Probes:
+    rows = space.searched_rows()
+    y = y[rows]
     probes = _of_every_class(y)
     count = min(MAX_NEIGHBOURS, len(y) // ROWS_PER_NEIGHBOUR) + 1
-    nearest, distances = _neighbours(_points(survey, columns, rows), probes, count)
+    nearest, distances = _neighbours(space.points(rows), probes, count)
     by_chance = 1 - float(np.bincount(y)[y[probes]].mean()) / len(y)
     return _Probes(np.maximum(distances, TINY), y[nearest] != y[probes, None], by_chance)
 
