@@ -14,6 +14,7 @@ from ..data.readers.reading import Input
 from ..data.sources import source_table, test_table
 from ..errors import InputError
 from ..evaluation.comparison import run_experiment
+from ..evaluation.own_models import with_table_layout
 from ..evaluation.splits import Plan
 from ..experiment import Experiment, Reading, validated
 from ..progress import progress_bar
@@ -99,7 +100,7 @@ def compare(
         }
         checked = validated(msgspec.to_builtins(description, enc_hook=_plain), Experiment)
         experiment = Experiment(checked.data, configs, checked.protocol)
-        dataset, plan = _prepared(experiment, inputs, cv)
+        experiment, dataset, plan = _prepared(experiment, inputs, cv)
         return Result.of(run_experiment(experiment, dataset, plan=plan))
 
 
@@ -130,17 +131,20 @@ def _split_kind(
     return kind
 
 
-def _prepared(experiment: Experiment, inputs: Inputs, splitter: Any) -> tuple[Dataset, Plan | None]:
+def _prepared(
+    experiment: Experiment, inputs: Inputs, splitter: Any
+) -> tuple[Experiment, Dataset, Plan | None]:
     """Lets go of each form of the data once the next is made, so that a large file is never held twice."""
     data = experiment.data
     table = source_table(data.source, data.reading, inputs.files)
     test = test_table(data, inputs.files)
+    frame = inputs.frame
     inputs.files.clear()
     dataset = build_dataset(table, data, test)
     plan = None if splitter is None else plan_from_splitter(splitter, table, dataset, data.group)
     del table, test
     pa.default_memory_pool().release_unused()
-    return dataset, plan
+    return with_table_layout(experiment, dataset, frame), dataset, plan
 
 
 def _plain(value: object) -> object:

@@ -28,6 +28,12 @@ class Inputs:
     group: str | None
     time: str | None
 
+    @property
+    def frame(self) -> pd.DataFrame | None:
+        """The table to compare on, if it was given in memory."""
+        contents = self.files[self.source.sha256]
+        return None if isinstance(contents, bytes) else contents
+
 
 def gathered(
     data: Input,
