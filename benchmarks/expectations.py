@@ -61,6 +61,6 @@ def report(title: str, cases: Iterator[tuple[str, Comparison]]) -> None:
     print(table[~(table["behind"] <= AS_GOOD)].to_string(index=False))
 
 
-def main(seeds: int = 20) -> None:
-    report("Generated", generated(seeds))
+def main(seeds: str = "20") -> None:
+    report("Generated", generated(int(seeds)))
     report("Real", real())

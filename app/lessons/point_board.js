@@ -42,7 +42,10 @@ class Board {
       "aria-label": "The points and the models' boundaries. The table below edits the same points.",
       style: "width: 100%; max-height: 62vh; font-size: 16px; fill: var(--st-text-color); user-select: none",
     });
-    this.backdrop = add(this.svg, "g", { cursor: "crosshair" });
+    this.backdrop = add(this.svg, "g");
+    const frame = { x: PLOT.left, y: PLOT.top, width: PLOT.right - PLOT.left, height: PLOT.bottom - PLOT.top };
+    const look = { fill: "transparent", stroke: "var(--st-border-color)", cursor: "crosshair" };
+    add(this.svg, "rect", { ...frame, ...look, class: "plot" });
     this.dots = add(this.svg, "g", { cursor: "grab", stroke: "var(--st-background-color)" });
     this.legend = parent.appendChild(document.createElement("div"));
     this.legend.style.cssText = "display: flex; flex-wrap: wrap; gap: 0 1.2em; font-size: 16px";
@@ -92,9 +95,7 @@ class Board {
   drawBackdrop() {
     const layer = this.backdrop;
     layer.replaceChildren();
-    const frame = { x: PLOT.left, y: PLOT.top, width: PLOT.right - PLOT.left, height: PLOT.bottom - PLOT.top };
-    add(layer, "rect", { ...frame, class: "plot", fill: "transparent", stroke: "var(--st-border-color)" });
-    const shading = add(layer, "g", { opacity: 0.2, "shape-rendering": "crispEdges", "pointer-events": "none" });
+    const shading = add(layer, "g", { opacity: 0.2, "shape-rendering": "crispEdges" });
     for (const [x, x2, y, y2, label] of this.data.regions) {
       const [left, top] = this.toPixels(x, y2);
       const [right, bottom] = this.toPixels(x2, y);
@@ -111,7 +112,7 @@ class Board {
   stroke(place) {
     const { colour } = this.data.outlines[place];
     const dashes = DASHES[place % DASHES.length];
-    return { fill: "none", stroke: colour, "stroke-width": 3, "stroke-dasharray": dashes, "pointer-events": "none" };
+    return { fill: "none", stroke: colour, "stroke-width": 3, "stroke-dasharray": dashes };
   }
 
   drawAxes() {
