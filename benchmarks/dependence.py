@@ -93,7 +93,8 @@ def messages(random: Random, edited: bool = True) -> pd.DataFrame:
     if edited:
         words[:, -1] = random.integers(300, size=len(source))
     texts = [" ".join(f"word{number}" for number in row) for row in words]
-    return pd.DataFrame({"message": texts, "label": random.integers(2, size=200)[source]})
+    stars, y = random.integers([[5], [2]], size=(2, 200))
+    return pd.DataFrame({"message": texts, "stars": stars[source], "label": y[source]})
 
 
 def independent(random: Random, effect: np.ndarray | float = 0) -> pd.DataFrame:

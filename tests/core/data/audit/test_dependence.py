@@ -16,6 +16,14 @@ from clflab.core.data.readers.reading import read_table
 from clflab.core.evaluation.splits import make_plan, split_in_effect, split_notices
 from clflab.core.experiment import Data, Split
 
+FINDINGS = {
+    "subjects, no key": "near_copies",
+    "subjects": "repeated_subjects",
+    "time": "time_order",
+    "near copies": "near_copies",
+    "copies": "duplicate_rows",
+}
+
 
 def made(maker, seed=0, **options):
     return maker(np.random.default_rng(seed), **options)
@@ -36,7 +44,8 @@ def nearest_neighbour(frame, **options):
 @pytest.mark.parametrize("kind", DEPENDENT)
 def test_no_model_can_look_its_answers_up(kind):
     results = [nearest_neighbour(made(DEPENDENT[kind], seed)) for seed in range(3)]
-    assert all(len(result.plan.notices) == 1 for result in results)
+    code = next(code for start, code in FINDINGS.items() if kind.startswith(start))
+    assert all(code in codes(result) for result in results)
     assert np.mean([scores(result)["knn"]["roc_auc"] for result in results]) < 0.6
 
 
