@@ -92,9 +92,11 @@ def _take_up(experiment: Experiment) -> None:
     if experiment == visit.experiment:
         return
     task = _task(experiment)
+    # Just after an Undo or a link, the present task may not have been worked out yet.
+    same_task = bool(visit.thresholds) and task == (visit.task or _task(visit.experiment))
     history.record(visit)
     thresholds = {}
-    if task == visit.task:
+    if same_task:
         thresholds = choices.thresholds_after(visit.thresholds, visit.experiment, experiment)
         if experiment.protocol.calibrate != visit.experiment.protocol.calibrate:
             thresholds = _on_the_same_scale(thresholds, experiment)

@@ -22,7 +22,6 @@ from .choices import Choices, data_id
 from .components.refusals import explained
 from .jobs import waiting
 from .jobs.queue import QUEUE
-from .session import Session as Session
 from .session import session as session
 from .sharing import links
 
@@ -80,9 +79,9 @@ def use_source(source: Source) -> None:
     if earlier is None:
         use_data(Data(source))
         return
-    propose(choices.with_earlier_data(latest(), earlier.experiment))
-    change_data(source=source)
-    drop_missing_test_file()
+    experiment, remark = with_file_at_hand(choices.with_earlier_data(latest(), earlier.experiment), source)
+    propose(experiment)
+    visit.remark = remark
 
 
 def edit_points(points: Points) -> None:
@@ -94,14 +93,16 @@ def edit_points(points: Points) -> None:
         refuse(InputError("These points are too long for a link to hold; give them fewer digits."))
 
 
-def drop_missing_test_file() -> None:
-    test = latest().data.test
-    if test and not session().holds(test):
-        change_data(test=None)
-        session().remark = (
-            f"The test file {quoted(test.name)} is not here any more, so it is not used; choose it again "
-            "under Scoring and splits."
-        )
+def with_file_at_hand(experiment: Experiment, source: Source) -> tuple[Experiment, str]:
+    """Earlier choices for `source`, which may have another name now, and a remark if they cannot all hold."""
+    data = replace(experiment.data, source=source)
+    if data.test is None or session().holds(data.test):
+        return replace(experiment, data=data), ""
+    remark = (
+        f"The test file {quoted(data.test.name)} is not here any more, so it is not used; choose it again "
+        "under Scoring and splits."
+    )
+    return replace(experiment, data=replace(data, test=None)), remark
 
 
 def keep_file(name: str, contents: bytes) -> Upload:

@@ -114,9 +114,9 @@ def use_upload(file: Upload) -> None:
 def _unseal(sealed: bytes, file: Upload) -> bool:
     if not (saved := links.unseal(sealed, _seal_key(file))):
         return False
-    experiment = saved.experiment
-    state.restore(replace(saved, experiment=replace(experiment, data=replace(experiment.data, source=file))))
-    state.drop_missing_test_file()
+    experiment, remark = state.with_file_at_hand(saved.experiment, file)
+    state.restore(replace(saved, experiment=experiment))
+    session().remark = remark
     return True
 
 

@@ -204,6 +204,13 @@ def test_a_threshold_stays_with_its_model_when_a_twin_is_removed():
     assert visit_of(app).thresholds == {"knn": BY_HAND}
 
 
+def test_calibration_drops_only_a_cut_off_whose_scale_it_changes():
+    app = open_page("data", uploaded(csv(shops()), models=["logistic", "svm"], target="label"))
+    visit_of(app).thresholds = dict.fromkeys(["logistic", "svm"], BY_HAND)
+    labelled(app.toggle, "Give every model probabilities").set_value(True).run()
+    assert visit_of(app).thresholds == {"logistic": BY_HAND}
+
+
 def test_undo_goes_back_step_by_step_even_past_an_upload():
     app = on_shops()
     steps = [visit_of(app).experiment]

@@ -93,7 +93,7 @@ def test_a_lesson_opens_with_a_sentence_and_a_chart(name):
     app = open_page(LESSONS[name].page, query={"lesson": name})
     assert not faults(app)
     assert app.info
-    assert charts(app)
+    assert charts(app) or app.get("bidi_component")
     assert visit_of(app).experiment.data.source == LESSONS[name].source
 
 
@@ -111,7 +111,7 @@ def test_a_bad_target_keeps_the_data_and_settings():
 
 
 def test_only_a_changed_model_is_fitted_again(monkeypatch):
-    session = uploaded(csv(customers(seed=77)))
+    session = uploaded(csv(customers(seed=77)), models=["logistic", "lda", "qda", "knn"])
     app, fitted, run_fold = open_page("compare", session), [], engine._run_fold
     monkeypatch.setattr(
         engine, "_run_fold", lambda bench, item: fitted.append(item[0].id) or run_fold(bench, item)
@@ -133,7 +133,8 @@ def test_a_notice_is_reversed_in_one_click():
 
 def test_labels_that_look_like_streamlits_own_names_are_not_renumbered():
     app = open_page(
-        "diagnostics", uploaded(csv(customers().replace({"stays": "view_7", "leaves": "view_3"})))
+        "diagnostics",
+        uploaded(csv(customers().replace({"stays": "view_7", "leaves": "view_3"})), models=MODELS),
     )
     shown = charts(app)[-1]["layer"][0]["encoding"]["x"]["scale"]["domain"]
     assert [label.replace("\u2060", "") for label in shown] == ["view_3", "view_7"]

@@ -75,6 +75,15 @@ def test_after_a_reload_the_same_file_brings_every_choice_back():
     assert visit_of(app).choices == visit_of(before).choices
 
 
+def test_after_a_reload_a_test_file_is_asked_for_by_name():
+    later = csv(customers(60, 1).rename(columns={"spend": "salary"}).replace("stays", "Annabel"))
+    before = upload(worked_on(), "later.csv", later, "Separate test file")
+    app = upload(open_page("data", query=before.query_params), "payroll.csv", TABLE)
+    assert "The test file “later.csv” is not here" in words(app)
+    upload(app, "later.csv", later, "Separate test file")
+    assert visit_of(app).choices == visit_of(before).choices
+
+
 def test_another_file_gets_none_of_them_and_the_right_one_still_does():
     before = worked_on()
     app = upload(open_page("data", query=before.query_params), "payroll.csv", TABLE + b"\n")
