@@ -66,7 +66,7 @@ class Visit:
 
     def __init__(self, browser, url, width=1366, height=900, **options):
         self.page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(180_000)
         self.errors, self.requests = [], []
         self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import time
-from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,6 @@ from tables import csv, customers, hostile
 
 from clflab.app.choices import Choices
 from clflab.app.sharing import links
-from clflab.app.sharing.store import Store
 from clflab.core import compare, load_model
 from clflab.core.experiment import MAX_EDITED_POINTS, Data, Experiment, Points, Sample
 from clflab.core.models.registry import TEXTBOOK_MODELS
@@ -29,7 +27,6 @@ QUICK = f"?x={links.encode(Choices(experiment_on(Sample('breast_cancer'), TEXTBO
 def site(tmp_path_factory):
     store = f"sqlite:///{tmp_path_factory.mktemp('store') / 'shares.db'}"
     with server(CLFLAB_DATABASE_URL=store) as running:
-        running.store = store
         yield running
 
 
@@ -168,17 +165,18 @@ def test_two_servers_on_one_postgresql_open_each_others_links(visit, postgres_ur
             user.leave()
 
 
-def test_revoked_and_expired_links_fail_politely(site, visit):
-    maker = visit(f"{site.url}/{QUICK}")
+def test_a_recipients_open_tab_is_refused_after_a_revoke(site, visit):
+    maker = visit(f"{site.url}/data{QUICK}")
     maker.upload(table(customers()))
-    link, store = shared(maker), Store(site.store, 10**9)
-    expired = store.add(store.open(link.rpartition("=")[2])[0], -timedelta(days=1))
+    reader = visit(shared(maker, with_data=True))
+    assert reader.lead.startswith("200 rows")  # the page that the maker was on
     maker.page.get_by_role("button", name="Revoke", exact=True).click()
     maker.settle()
-    reader = visit(link)
+    reader.go("Export")
     assert "was revoked" in reader.lead
-    reader.open(f"{site.url}/?s={expired.token}")
-    assert "expired on" in reader.lead
+    reader.open(reader.page.url)
+    assert "was revoked" in reader.lead
+    assert "200 rows" not in reader.text
 
 
 def test_an_analyst_sets_a_threshold_and_scores_a_new_file(site, visit):

@@ -112,10 +112,15 @@ def test_a_bad_target_keeps_the_data_and_settings():
 
 def test_only_a_changed_model_is_fitted_again(monkeypatch):
     session = uploaded(csv(customers(seed=77)), models=["logistic", "lda", "qda", "knn"])
-    app, fitted, run_fold = open_page("compare", session), [], engine._run_fold
-    monkeypatch.setattr(
-        engine, "_run_fold", lambda bench, item: fitted.append(item[0].id) or run_fold(bench, item)
-    )
+    app = open_page("compare", session)
+    fitted, run_fold = [], engine._run_fold
+
+    def noting(bench, item):
+        if bench.dataset.target == "label":  # the server's warm-up may be fitting other data meanwhile
+            fitted.append(item[0].id)
+        return run_fold(bench, item)
+
+    monkeypatch.setattr(engine, "_run_fold", noting)
     for page in ("data", "diagnostics", "export", "discriminants"):
         open_page(page, session)
     assert fitted == []
@@ -125,7 +130,7 @@ def test_only_a_changed_model_is_fitted_again(monkeypatch):
 
 
 def test_a_notice_is_reversed_in_one_click():
-    app = open_page("data", uploaded(csv(customers().assign(id=range(200)))))
+    app = open_page("data", uploaded(csv(customers().assign(id=range(200))), models=MODELS))
     assert "4 columns of 5" in words(app)
     labelled(app.button, "Use anyway").click().run()
     assert "5 columns of 5" in words(app)
