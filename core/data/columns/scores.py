@@ -114,7 +114,8 @@ class LevelScore(Coding):
 
     @property
     def caution(self) -> str:
-        return f"It names values of {quoted(self.source)} that as few as {MIN_LEVEL_ROWS} training rows hold."
+        source = quoted(self.source)
+        return f"This file names values of {source} that as few as {MIN_LEVEL_ROWS} training rows hold."
 
     def encode(self, rows: Rows) -> Floats:
         places = self.places(rows)

@@ -7,13 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...arrays import Floats, Ints
 from ...text import counted, quoted
 from .base import Cells, Coding, Description, Feature, Learned, Rows, Stored, Tally, Training
 from .identifiers import named_as_identifier, named_as_personal
-from .numerals import as_mask, matches
+from .numerals import matches
 from .raw import FEW_LEVELS, RawColumn
 from .scores import Sparse, fit_scores, score_names
 from .usual import blank_doubts
@@ -21,28 +20,27 @@ from .words import Corpus, word_count
 
 SENTENCE_WORDS = 6  # so many words are text even where the cells recur
 PHRASE_WORDS = 2.5  # so many are text if the cells seldom do
-MIN_TERM_ROWS = 3
-MAX_TERMS = 50_000
+MAX_TERMS = 100_000
 MAX_WEIGHTS = 1_000_000  # terms times classes
-PAIR_WEIGHT = 0.5  # pairs far outnumber words, and would drown them
-PENALTY = 1.0
+PENALTY = 2.0
 SHOWN_WORDS = 20
 
 
 @dataclass(frozen=True)
 class WordScore(Coding):
-    """A linear score of the text's TF-IDF vector."""
+    """A linear score of the text's TF-IDF vector. It knows words only by their checksums."""
 
     source: str
-    terms: list[str]
+    keys: Ints  # rising
     rarities: Floats  # inverse document frequencies
-    weights: Floats  # (terms, scores)
+    weights: Floats  # (keys, scores)
+    highest_rarity: float  # that of any other term, which counts only towards the text's length
 
-    stored_as = Stored("word_score", ("source", "terms", "rarities", "weights"))
+    stored_as = Stored("word_score", ("source", "keys", "rarities", "weights", "highest_rarity"))
     gives = "numbers"
 
     def __post_init__(self) -> None:
-        if self.weights.ndim != 2 or not self.rarities.shape == self.weights.shape[:1] == (len(self.terms),):
+        if self.weights.ndim != 2 or not self.rarities.shape == self.weights.shape[:1] == self.keys.shape:
             raise ValueError("the weights do not fit the terms")
 
     @property
@@ -51,22 +49,26 @@ class WordScore(Coding):
 
     @property
     def description(self) -> str:
-        return f"a score learned from {len(self.terms):,} words and pairs of words"
+        return f"a score learned from {len(self.keys):,} words and pairs of words"
 
     @property
     def caution(self) -> str:
-        return f"It lists words of {quoted(self.source)} that {MIN_TERM_ROWS} or more training rows hold."
+        return (
+            f"This file holds checksums of the words in {quoted(self.source)}, rare ones too, so someone who "
+            "guesses a word can tell that a training row held it."
+        )
 
     def encode(self, rows: Rows) -> Floats:
         feature = rows.feature(self.source)
         if not isinstance(feature, TextFeature):
             raise ValueError("the column is not text")
         bag = feature.corpus.bag
-        places = pc.index_in(bag.terms, pa.array(self.terms, bag.terms.type))
-        known = np.flatnonzero(as_mask(places.is_valid()))
-        terms = places.drop_null().to_numpy()
-        vectors = _tf_idf(bag.counts[rows.stored(self.source)][:, known], self.rarities[terms])
-        return np.asarray(vectors @ self.weights[terms])
+        places = np.searchsorted(bag.keys, self.keys)
+        shared = np.append(bag.keys, -1)[places] == self.keys
+        rarities = np.full(len(bag.keys), self.highest_rarity)
+        rarities[places[shared]] = self.rarities[shared]
+        vectors = _tf_idf(bag.counts[rows.stored(self.source)], rarities * bag.emphasis)
+        return np.asarray(vectors[:, places[shared]] @ self.weights[shared])
 
 
 def _tf_idf(counts: Sparse, rarities: Floats) -> Sparse:
@@ -119,22 +121,19 @@ class TextFeature(Feature):
         bag = self.corpus.bag
         counts = bag.counts[training.rows.stored(self.name)]
         holders = np.bincount(counts.indices, minlength=counts.shape[1])
-        kept = np.flatnonzero(holders >= MIN_TERM_ROWS)
         limit = min(MAX_TERMS, MAX_WEIGHTS // training.classes)
-        if len(kept) > limit:  # cut at a count, since the order of terms depends on other rows too
-            kept = np.flatnonzero(holders > np.sort(holders[kept])[-limit])
+        kept = np.flatnonzero(holders)
+        kept = np.sort(kept[np.argsort(-holders[kept], kind="stable")[:limit]])
         if not len(kept):
             return None
-        terms = bag.terms.take(kept)
-        rarities = 1 + np.log((1 + counts.shape[0]) / (1 + holders[kept]))
-        rarities[matches(terms, r"\S\S | \S\S")] *= PAIR_WEIGHT  # two single characters are often one word
-        fitted = fit_scores(_tf_idf(counts[:, kept], rarities), PENALTY, training)
+        highest = 1 + float(np.log((1 + counts.shape[0]) / 2))
+        rarities = np.full(len(holders), highest)
+        rarities[kept] = 1 + np.log((1 + counts.shape[0]) / (1 + holders[kept]))
+        fitted = fit_scores(_tf_idf(counts, rarities * bag.emphasis)[:, kept], PENALTY, training)
         if not fitted:
             return None
         weights, scores = fitted
-        order = pc.sort_indices(terms).to_numpy()  # in the order of first use, they would retell the rows
-        coding = WordScore(self.name, terms.take(order).to_pylist(), rarities[order], weights[order])
-        return Learned(coding, scores)
+        return Learned(WordScore(self.name, bag.keys[kept], rarities[kept], weights, highest), scores)
 
     @property
     def direct(self) -> bool:

@@ -1,6 +1,7 @@
 """Texts as counts of their words and of pairs of neighbouring words."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,11 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...arrays import Floats, Ints
 from ...caching import cached_property
 from ..table import Text
+from .numerals import matches
 from .scores import Sparse, sparse_counts
 
 MAX_LENGTH = 10_000  # characters of each text that are read
+PAIR_EMPHASIS = 0.5  # pairs far outnumber words, and would drown them
 # Scripts that put no space between words, or that join endings on. Each character counts as a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
@@ -25,8 +29,10 @@ def word_count(text: str) -> float:
 
 
 class Bag(NamedTuple):
+    keys: Ints  # the terms' checksums, rising
     terms: Text
     counts: Sparse  # (texts, terms)
+    emphasis: Floats  # for each term
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +52,17 @@ class Corpus:
         space = pa.scalar(" ", words.type)
         pairs = pc.binary_join_element_wise(words.take(firsts), words.take(firsts + 1), space)
         terms = pa.concat_arrays([words, pairs]).dictionary_encode()
-        shape = (len(self.texts), len(terms.dictionary))
-        counts = sparse_counts(np.concatenate([owners, owners[firsts]]), terms.indices.to_numpy(), shape)
-        return Bag(terms.dictionary, counts)
+        spelled = terms.dictionary.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+        checksums = np.fromiter(map(zlib.crc32, spelled), np.int64, len(spelled))
+        keys, examples, places = np.unique(checksums, return_index=True, return_inverse=True)
+        counts = sparse_counts(
+            np.concatenate([owners, owners[firsts]]),
+            places[terms.indices.to_numpy()],
+            (len(self.texts), len(keys)),
+        )
+        shown = terms.dictionary.take(examples)
+        pairs_of_words = matches(shown, r"\S\S | \S\S")  # two single characters are often one word
+        return Bag(keys, shown, counts, np.where(pairs_of_words, PAIR_EMPHASIS, 1))
 
 
 def _spaced(texts: Text) -> Text:
