@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spaced
+from ..arrays import Floats, Ints
 from ..caching import cached_property
 from ..folds import Dependence
 from ..limits import enforce
@@ -137,7 +137,7 @@ class Encoder:
         for (coding, span), (_, cross_fitted) in zip(self._spans, learned, strict=True):
             values = coding.encode(SomeRows(features, rows)) if cross_fitted is None else cross_fitted
             if coding.gives == "levels":
-                next(hot_columns)[:] = values + span.start * (values >= 0)
+                next(hot_columns)[:] = values + np.int32(span.start) * (values >= 0)
             else:
                 dense[:, span] = values
         return Matrix(dense, hot, self.width, gaps, self._count("flags"), Origin(features, rows))
@@ -212,8 +212,9 @@ def encode_training(
         learned += COLUMN_TYPES[type_name].learn(members, training)
     learned.sort(key=lambda part: _matrix_order(part.coding))
 
-    sample = SomeRows(features, rows[spaced(len(rows), TYPICAL_ROWS)])
-    typical = {f.name: f.typical(sample.stored(f.name)) for f in schema.features if f.type_name != "number"}
+    sample = SomeRows(features, rows[:: len(rows) // TYPICAL_ROWS + 1])
+    others = [feature for name, members in schema.by_type.items() if name != "number" for feature in members]
+    typical = {feature.name: feature.typical(sample.stored(feature.name)) for feature in others}
     encoder = Encoder(schema.scaled, scaling, [part.coding for part in learned], np.empty(0), typical)
     subject = "With one column for each category level, the table has"
     enforce("columns", encoder.width, subject, "leave some out")
@@ -224,5 +225,5 @@ def encode_training(
 def _column_means(X: Matrix, scaling: Scaling) -> Floats:
     means = np.bincount(X.hot[X.hot >= 0], minlength=X.width) / len(X)
     means[: len(scaling)] = (scaling.mean - scaling.centre) * scaling.factor
-    means[len(scaling) : X.dense.shape[1]] = X.dense[:, len(scaling) :].mean(axis=0)
+    means[len(scaling) : X.dense.shape[1]] = X.dense[:, len(scaling) :].sum(axis=0) / len(X)
     return means

@@ -192,7 +192,7 @@ class SomeRows:
         return self.features.feature(name)
 
     def stored(self, name: str) -> np.ndarray:
-        return self.features.stored(name)[self.rows]
+        return np.asarray(self.features.stored(name)[self.rows])
 
 
 def _stacked(columns: list[np.ndarray], rows: Ints, dtype: type) -> np.ndarray:

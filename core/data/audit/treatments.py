@@ -47,8 +47,9 @@ def _by_type(columns: Columns, features: Features, data: Data) -> Iterator[tuple
     for feature in features.schema.features:
         name = feature.name
         guessed = name not in data.types
-        if isinstance(feature, NumberFeature) and feature.stand_ins:
-            yield "stand_ins", name
+        if isinstance(feature, NumberFeature):
+            if feature.stand_ins:
+                yield "stand_ins", name
         elif isinstance(feature, DateFeature) and not feature.counted:
             yield "calendar_parts", name
         elif isinstance(feature, TextFeature) and guessed:

@@ -68,10 +68,10 @@ class Coding(ABC):
         return []
 
     def places(self, rows: Rows) -> Ints:
-        """Where each row's value is among `labels`; -1 for any other value."""
+        """For each code of the source, where its value is among `labels`; -1 for any other value."""
         place = {label: position for position, label in enumerate(self.labels)}
         by_code = [place.get(label, -1) for label in rows.feature(self.source).labels]
-        return np.asarray(np.array([*by_code, -1])[rows.stored(self.source)])
+        return np.array([*by_code, -1])
 
     @property
     def description(self) -> str:

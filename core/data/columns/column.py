@@ -37,7 +37,7 @@ class Column(RawColumn):
             # One value or none at all, such as a tick, says something by being there.
             return "constant" if len(present) == len(values) else "category"
         head = present[:HEAD]
-        if (head % 1).any():
+        if (head != head.round()).any():
             return "category" if self.declared_category else "number"
         if named:
             return "identifier" if len(pd.unique(present)) > min(FEW_LEVELS, len(present) / 2) else "category"

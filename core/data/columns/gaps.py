@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints, blocks, spaced
-from .association import MAX_ROWS, class_contrasts, p_value
+from .association import MAX_ROWS, p_value
 from .base import Coding, Rows, Stored
 
 MIN_GAPS = 5
@@ -37,11 +37,12 @@ def telling_gaps(numbers: Floats, rows: Ints, gap_counts: Ints, y: Ints, classes
     if not len(gappy):
         return []
     sample = spaced(len(rows), MAX_ROWS)
-    telling: list[int] = []
-    for part in blocks(len(gappy), len(sample)):
-        gaps = np.isnan(numbers[np.ix_(rows[sample], gappy[part])])
-        share = gaps.mean(axis=0)
-        standardised = (gaps - share) / np.sqrt(np.maximum(share * (1 - share), 1e-12))
-        chi_square = (class_contrasts(standardised, y[sample], classes) ** 2).sum(axis=0)
-        telling += gappy[part][p_value(chi_square, 1, classes) < SIGNIFICANCE].tolist()
-    return telling
+    members = np.eye(classes, dtype=np.float32)[y[sample]].T
+    gaps = np.zeros((classes, numbers.shape[1]))
+    for part in blocks(len(sample), numbers.shape[1]):
+        gaps += members[:, part] @ np.isnan(numbers.take(rows[sample[part]], 0)).astype(np.float32)
+    gaps = gaps[:, gappy]
+    share = gaps.sum(axis=0) / len(sample)
+    expected = np.outer(members.sum(axis=1), share)
+    chi_square = ((gaps - expected) ** 2 / np.maximum(expected * (1 - share), 1e-12)).sum(axis=0)
+    return list(gappy[p_value(chi_square, 1, classes) < SIGNIFICANCE].tolist())

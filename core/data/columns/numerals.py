@@ -47,6 +47,8 @@ _WITH_COMMA = _pattern(",", ".")
 _ANY_NUMBER = re.compile(
     r"[-+−–(<>≤≥]?\s*(?:[A-Z]{0,2}[$€£¥₹₩₽]\s*)?[-−]?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s*[%$€£¥元]?[-)]?"
 )
+_LOOSE_NUMBER = re.compile(r"\D{0,8}\d[\d.,\s'’]*(?:[eE][-+]?\d+)?(?:\s?[^\d-]{1,11}[23]?)?-?")
+SURE_POINT = r"\.(?:\d{1,2}|\d{4,})$|^-?(?:0?|\d{4,})\."  # a point that cannot be separating thousands
 _MISSING_MARKS = pa.array(sorted(MISSING_NUMBER_MARKS))
 _USUAL_GAPS = pa.array(["", "NA", "N/A", "n/a", "null", "NULL", "?", "."])
 
@@ -54,6 +56,12 @@ _USUAL_GAPS = pa.array(["", "NA", "N/A", "n/a", "null", "NULL", "?", "."])
 def looks_like_number(text: str) -> bool:
     """A quick test of one cell, for telling a header from data."""
     return len(text) <= MAX_LENGTH and bool(_ANY_NUMBER.fullmatch(text))
+
+
+def could_be_numbers(texts: list[str]) -> bool:
+    """A lenient glance: whether a fair share of the texts are one number with little around it."""
+    short = (text for text in texts if len(text) <= MAX_LENGTH)
+    return sum(bool(_LOOSE_NUMBER.fullmatch(text)) for text in short) > len(texts) / 5
 
 
 def missing_marks(text: Text) -> Mask:

@@ -69,7 +69,7 @@ class OneHot(Coding):
         return self.levels
 
     def encode(self, rows: Rows) -> Ints:
-        return np.asarray(self.slots[self.places(rows)])
+        return np.asarray(self.slots[self.places(rows)].take(rows.stored(self.source)))
 
     def without_first_level(self) -> Self:
         return replace(self, slots=np.where(self.slots >= 0, self.slots - 1, self.slots))

@@ -13,8 +13,19 @@ from ...caching import cached_property
 from ...errors import InputError
 from ...text import quoted
 from ..table import Table, Text
-from .dates import FIRST_PACKED_DATE, day_order, days, packed_days
-from .numerals import FEW_NUMBERS, LARGEST, NO_UNIT, Numerals, as_mask, matches, missing_marks, plain_numbers
+from .dates import FIRST_PACKED_DATE, LAST_PACKED_DATE, day_order, days, packed_days
+from .numerals import (
+    FEW_NUMBERS,
+    LARGEST,
+    NO_UNIT,
+    SURE_POINT,
+    Numerals,
+    as_mask,
+    could_be_numbers,
+    matches,
+    missing_marks,
+    plain_numbers,
+)
 from .spelling import BLANK, canonical, sort_key
 
 FEW_LEVELS = 30
@@ -58,15 +69,12 @@ class RawColumn:
         self._surroundings = surroundings
         self.name = surroundings.table.names[position]
         self.cells = surroundings.table.cells[position]
+        self.holds_text = not isinstance(self.cells, np.ndarray)
         self._categories: dict[bool, Categories] = {}
 
     @property
     def lines(self) -> Ints:
         return self._surroundings.table.lines
-
-    @property
-    def holds_text(self) -> bool:
-        return not isinstance(self.cells, np.ndarray)
 
     @cached_property
     def distinct(self) -> Distinct:
@@ -116,7 +124,7 @@ class RawColumn:
         if values is None or np.isnan(values).all():
             return None
         # Points could separate thousands, unless some value shows that they do not.
-        if Numerals.of(pa.array(self.cells[:SAMPLE_TEXTS].to_pylist())).evidence == "point":
+        if matches(self.cells[:SAMPLE_TEXTS], SURE_POINT).any():
             return values
         return None if pc.any(pc.match_substring(self.cells, ".")).as_py() else values
 
@@ -127,15 +135,28 @@ class RawColumn:
             return None
         return Numerals.of(self.distinct.texts)
 
-    @cached_property
+    @property
     def unit(self) -> str:
-        return self.numerals.shared_unit() if self.numerals else NO_UNIT
+        return self._written_unit if self.holds_text else NO_UNIT
 
     @cached_property
+    def _written_unit(self) -> str:
+        return self.numerals.shared_unit() if self.numerals else NO_UNIT
+
+    @property
     def numeric(self) -> bool:
         """Whether the cells are numbers, allowing for a few slips."""
+        return not self.holds_text or self._spells_numbers
+
+    @cached_property
+    def _spells_numbers(self) -> bool:
+        if self._plain is not None:
+            return True
+        # A few of many texts show identifiers, dates and prose for what they are.
+        if len(self.distinct.texts) > 2 * SAMPLE_TEXTS and not could_be_numbers(self.sample):
+            return False
         if not self.numerals:
-            return self._plain is not None
+            return False
         valid = self.numerals.valid & ~np.isnan(self.numerals.factors(self.unit))
         many = (valid & ~self.numerals.bounded).sum() > FEW_NUMBERS
         if not many:
@@ -150,11 +171,12 @@ class RawColumn:
     @property
     def evidence(self) -> str | None:
         """The decimal mark that this column shows, if it holds numbers."""
-        if self.numerals:
-            return self.numerals.evidence if self.numeric else None
-        if self._plain is None or not (self.holds_text or self._surroundings.table.format == "text"):
+        if not self.numeric or not (self.holds_text or self._surroundings.table.format == "text"):
             return None
-        return "point" if (np.nan_to_num(self._plain[:HEAD], posinf=0, neginf=0) % 1).any() else None
+        if self.holds_text and self.numerals:
+            return self.numerals.evidence
+        head = self.numbers[:HEAD]
+        return "point" if (np.abs(head - head.round()) > 0).any() else None
 
     @cached_property
     def shown_decimal(self) -> str | None:
@@ -185,8 +207,8 @@ class RawColumn:
         )
 
     def read_numbers(self, unit: str, decimal: str) -> Numbers:
-        if self._plain is not None:
-            values = self._plain
+        values = self._plain if self.holds_text else self.cells
+        if values is not None:
             stray = np.abs(values) > LARGEST
         else:
             numerals = self.numerals or Numerals.of(self.distinct.texts)
@@ -197,7 +219,7 @@ class RawColumn:
 
     @cached_property
     def own_numbers(self) -> Numbers:
-        return self.read_numbers(self.unit, self.decimal)
+        return self.read_numbers(self.unit, self.decimal if self.holds_text else "point")
 
     @property
     def numbers(self) -> Floats:
@@ -209,10 +231,15 @@ class RawColumn:
             return None
         return self._surroundings.table.reading.dates or day_order(self.name, self.distinct.texts)
 
-    @cached_property
+    @property
     def holds_packed_dates(self) -> bool:
         """Whether the cells are numbers such as 20210825."""
-        if not self.numeric or not np.fmin.reduce(self.numbers[:HEAD]) > FIRST_PACKED_DATE:
+        if not self.numeric or self.numbers[0] < FIRST_PACKED_DATE:
+            return False
+        if (
+            not np.fmin.reduce(self.numbers) > FIRST_PACKED_DATE
+            or np.fmax.reduce(self.numbers) > LAST_PACKED_DATE
+        ):
             return False
         distinct = pd.unique(self.numbers[~np.isnan(self.numbers)])
         return not np.isnan(packed_days(distinct)).any()

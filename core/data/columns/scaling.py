@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import BLOCK_CELLS, Floats, Ints, Mask
 from ...jit import compiled
 from .base import Stored
 from .numerals import LARGEST
-from .wild import log_unit, suspects, tame_range
+from .wild import log_units, sorted_columns, suspects, tame_ranges
 
 MIN_ROOM = 3  # an ordinary column's limits lie at least this many of its ranges beyond its training values
 
@@ -66,32 +66,43 @@ def learn_scaling(
 ) -> tuple[Scaling, Ints]:
     """The scaling of the first `columns`, and how many of `rows` are missing in each."""
     mean, spread, smallest, largest, known = _moments(numbers, rows, columns)
-    contain = scale and "wild_values" not in undo
-    take_logs = scale and "heavy_tails" not in undo
     low, high = np.full(columns, -LARGEST), np.full(columns, LARGEST)
-    if contain:
-        low, high = _distant_limits(smallest, largest, spread)
-    log_units = np.zeros(columns)
+    log_unit = np.zeros(columns)
     contained = np.zeros(columns, np.bool_)
-    for j in suspects(numbers, rows, smallest, largest, spread) if contain or take_logs else ():
-        ordered = np.sort(numbers[rows, j])[: int(known[j])]
-        if unit := log_unit(ordered):
-            if not take_logs:
-                continue
-            log_units[j] = unit
-            tamed = np.arcsinh(ordered / unit)
-        elif contain and (limits := tame_range(ordered)):
-            low[j], high[j] = limits
-            contained[j] = True
-            tamed = ordered.clip(*limits)
-        else:
-            continue
-        mean[j] = tamed.mean()
-        spread[j] = tamed.std() * np.sqrt(len(tamed) / len(rows))
+    if scale:
+        if "wild_values" not in undo:
+            low, high = _distant_limits(smallest, largest, spread)
+        doubtful = suspects(numbers, rows, np.maximum(largest - mean, mean - smallest), spread)
+        step = max(1, BLOCK_CELLS // len(rows))
+        for start in range(0, len(doubtful), step):
+            chosen = doubtful[start : start + step]
+            ordered = sorted_columns(numbers.take(chosen, 1).take(rows, 0))
+            log_unit[chosen], limits = _tame(ordered, undo)
+            for place, (bottom, top) in limits.items():
+                low[chosen[place]] = bottom
+                high[chosen[place]] = top
+                contained[chosen[place]] = True
+            changed = contained[chosen] | (log_unit[chosen] > 0)
+            tamed = np.ascontiguousarray(ordered[changed].T)
+            moments = _moments(tamed, np.arange(len(rows)), tamed.shape[1])
+            mean[chosen[changed]], spread[chosen[changed]] = moments[:2]
     varies = spread > 0
     factor = varies / np.where(varies & scale, spread, 1)
     centre = mean if scale else np.zeros(columns)
-    return Scaling(mean, centre, factor, low, high, log_units, contained), len(rows) - known.astype(np.int64)
+    return Scaling(mean, centre, factor, low, high, log_unit, contained), len(rows) - known.astype(np.int64)
+
+
+def _tame(ordered: Floats, undo: Collection[str]) -> tuple[Floats, dict[int, tuple[float, float]]]:
+    """Take logs of heavy-tailed columns and limit wild ones, in place. Returns the units and limits."""
+    units = log_units(ordered)
+    ranges = {} if "wild_values" in undo else tame_ranges(ordered, among=units == 0)
+    for place, limits in ranges.items():
+        ordered[place] = ordered[place].clip(*limits)
+    if "heavy_tails" in undo:
+        units[:] = 0
+    heavy = units > 0
+    ordered[heavy] = np.arcsinh(ordered[heavy] / units[heavy, None])
+    return units, ranges
 
 
 def _distant_limits(smallest: Floats, largest: Floats, spread: Floats) -> tuple[Floats, Floats]:

@@ -118,7 +118,7 @@ class LevelScore(Coding):
         return f"This file names values of {source} that as few as {MIN_LEVEL_ROWS} training rows hold."
 
     def encode(self, rows: Rows) -> Floats:
-        places = self.places(rows)
+        places = self.places(rows)[rows.stored(self.source)]
         return np.where(places[:, None] >= 0, self.weights[places], 0)
 
 

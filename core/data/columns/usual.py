@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask, spaced
 from .base import Doubt, Stored
-from .wild import log_unit, tame_range
+from .wild import log_units, tame_ranges
 
 MAX_SORTED_ROWS = 100_000
 MARGIN = 0.5  # a value is far outside once it passes the training range by this share of it
@@ -42,7 +42,7 @@ class Usual:
         if not len(known):
             return None
         ordered = np.sort(np.append(known[spaced(len(known), MAX_SORTED_ROWS)], [known.min(), known.max()]))
-        tame = None if log_unit(ordered) else tame_range(ordered)
+        tame = tame_ranges(ordered[None], among=log_units(ordered[None]) == 0).get(0)
         low, high = tame or (float(ordered[0]), float(ordered[-1]))
         lower, median, upper = (float(ordered[len(ordered) * quarter // 4]) for quarter in (1, 2, 3))
         below = float((ordered < lower).mean())
