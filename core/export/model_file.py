@@ -56,7 +56,7 @@ def refit(comparison: Comparison, key: str | None = None, threshold: float | Non
         schema=schema,
         encoder=trainer.encoder,
         rule=trained.rule,
-        note=_note(trained, trainer.encoder),
+        note=_note(trained, schema, len(rows)),
         columns=dataset.columns,
         record=_record(comparison, key),
     )
@@ -92,13 +92,14 @@ def _record(comparison: Comparison, key: str) -> Record:
     )
 
 
-def _note(trained: Trained, encoder: Encoder) -> str:
+def _note(trained: Trained, schema: Schema, training_rows: int) -> str:
     notes = [trained.note]
     if trained.sampled_rows:
         notes.append(f"Trained on a sample of {trained.sampled_rows:,} rows.")
     if trained.rule.holds_rows:
         notes.append("This file holds training rows, so share it only as you would the data.")
-    notes += [coding.caution for coding in encoder.codings]
+    if trained.rule.saveable:
+        notes += [feature.caution(training_rows) for feature in schema.features]
     return " ".join(filter(None, notes))
 
 

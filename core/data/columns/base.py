@@ -78,11 +78,6 @@ class Coding(ABC):
         """A few words for the table of columns, if the feature's own do not cover it."""
         return ""
 
-    @property
-    def caution(self) -> str:
-        """What someone who shares a model file should know that it holds."""
-        return ""
-
 
 class Learned(NamedTuple):
     coding: Coding
@@ -206,3 +201,7 @@ class Feature(ABC):
     def for_saving(self, codings: Sequence[Coding]) -> Self:
         """With nothing of the training rows that its codings do not need."""
         return self
+
+    def caution(self, training_rows: int) -> str:
+        """What someone who shares a model file should know that it holds of this column."""
+        return ""

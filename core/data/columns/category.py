@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Ints
-from ...text import counted
+from ...text import counted, quoted
 from .base import Cells, Coding, Description, Doubt, Feature, Learned, Stored, Tally, Training, tallied
 from .codes import holds_codes
-from .one_hot import MAX_LEVELS, OneHot, unpooled
+from .one_hot import MAX_LEVELS, RARE_LEVEL_ROWS, OneHot, unpooled
 from .raw import RawColumn
 from .scores import MIN_LEVEL_ROWS, LevelScore, learn_level_score
 from .spelling import BLANK, is_blank_mark, match
@@ -134,6 +134,14 @@ class CategoryFeature(Feature):
         kept = [place for place, level in enumerate(self.levels) if level in used]
         shares = None if self.shares is None else [self.shares[place] for place in kept]
         return replace(self, levels=[self.levels[place] for place in kept], shares=shares)
+
+    def caution(self, training_rows: int) -> str:
+        shares = [share for level, share in zip(self.levels, self.shares or [], strict=False) if level]
+        if round(min(shares, default=1) * training_rows) >= min(RARE_LEVEL_ROWS, training_rows):
+            return ""
+        return (
+            f"This file names values of {quoted(self.name)} that under {RARE_LEVEL_ROWS} training rows hold."
+        )
 
 
 def has_many_levels(counts: Ints) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...execution import IMPORT_LOCK
-from ...text import counted, quoted
+from ...text import counted
 from .association import residuals
 from .base import Coding, Learned, Rows, Stored, Training
 
@@ -111,11 +111,6 @@ class LevelScore(Coding):
     @property
     def description(self) -> str:
         return f"a score learned from {counted(len(self.levels), 'level')}"
-
-    @property
-    def caution(self) -> str:
-        source = quoted(self.source)
-        return f"This file names values of {source} that as few as {MIN_LEVEL_ROWS} training rows hold."
 
     def encode(self, rows: Rows) -> Floats:
         places = self.places(rows)[rows.stored(self.source)]

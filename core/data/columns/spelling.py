@@ -130,10 +130,10 @@ def truth(text: str) -> bool | None:
     return _TRUTHS.get(label_key(text))
 
 
-def _amount(text: str) -> tuple[float, str] | None:
+def _amount(text: str, implied_unit: str = "") -> tuple[float, str] | None:
     """The number and unit in a label such as 03, 2,50 or 36 months."""
     amount = _AMOUNT.fullmatch(label_key(text))
-    return (float(amount["number"].replace(",", ".")), amount["unit"]) if amount else None
+    return (float(amount["number"].replace(",", ".")), amount["unit"] or implied_unit) if amount else None
 
 
 def _looser_keys(known: Sequence[str]) -> Iterator[Callable[[str], Hashable]]:
@@ -145,7 +145,7 @@ def _looser_keys(known: Sequence[str]) -> Iterator[Callable[[str], Hashable]]:
     yield _amount
     units = {amount[1] for label in filled if (amount := _amount(label))}
     if len(units) == 1 and ((unit := units.pop()) == PERCENT or is_measure(unit)):
-        yield lambda text: _amount(text + unit) or _amount(text)
+        yield lambda text: _amount(text, unit)
 
 
 def match(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:

@@ -51,13 +51,6 @@ class WordScore(Coding):
     def description(self) -> str:
         return f"a score learned from {len(self.keys):,} words and pairs of words"
 
-    @property
-    def caution(self) -> str:
-        return (
-            f"This file holds checksums of the words in {quoted(self.source)}, rare ones too, so someone who "
-            "guesses a word can tell that a training row held it."
-        )
-
     def encode(self, rows: Rows) -> Floats:
         feature = rows.feature(self.source)
         if not isinstance(feature, TextFeature):
@@ -168,3 +161,9 @@ class TextFeature(Feature):
 
     def for_saving(self, codings: Sequence[Coding]) -> Self:
         return type(self)(self.name, self.missing_rate)
+
+    def caution(self, training_rows: int) -> str:
+        return (
+            f"This file holds checksums of the words in {quoted(self.name)}, rare ones too, so someone who "
+            "guesses a word can tell that a training row held it."
+        )

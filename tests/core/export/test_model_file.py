@@ -1,6 +1,9 @@
+import hashlib
 import json
 import re
+from functools import partial
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +14,7 @@ from clflab.core import InputError, compare, load_model, refit, sample_frame
 from clflab.core.diagnostics.rows import out_of_fold
 from clflab.core.models.registry import MODELS, TEXTBOOK_MODELS
 
+FIXTURES = ROOT / "tests/fixtures"
 AVERAGED_WHEN_SAVED = ("boosting", "blend")  # their final form averages more fits than a fold's does
 
 
@@ -83,3 +87,62 @@ def test_a_threshold_flags_one_class_of_three_and_leaves_the_rest_to_the_model()
     assert flagged.sum() > 55
     assert list(scored["prediction"] == "virginica") == list(flagged)
     assert set(scored["prediction"][:50]) == {"setosa"}
+
+
+def resigned(contents, change):
+    """A file that was edited by someone who also mended its checksum."""
+    file = json.loads(contents)
+    change(file["model"])
+    file["sha256"] = hashlib.sha256(msgspec.json.encode(file["model"])).hexdigest()
+    return msgspec.json.encode(file)
+
+
+def places(value, path=()):
+    """The path to every value in a model, and to the first item of each list."""
+    yield path
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from places(item, (*path, key))
+    elif isinstance(value, list):
+        for position, item in enumerate(value if value and isinstance(value[0], dict) else value[:1]):
+            yield from places(item, (*path, position))
+
+
+def put(model, path, value):
+    for key in path[:-1]:
+        model = model[key]
+    model[path[-1]] = value
+
+
+@pytest.mark.parametrize(("name", "key"), [("polynomial_2", "degree"), ("kernel_perceptron_2", "power")])
+def test_a_file_edited_to_degree_150_is_refused(name, key):
+    contents = (FIXTURES / f"format_1/models/{name}.json").read_bytes()
+    (path,) = (path for path in places(json.loads(contents)["model"]) if path[-1:] == (key,))
+    assert load_model(resigned(contents, lambda model: None)).name
+    with pytest.raises(InputError, match="damaged"):
+        load_model(resigned(contents, lambda model: put(model, path, 150)))
+
+
+@pytest.mark.parametrize("file", ["format_1/models/knn_3.json", "format_2/models/logistic_2.json"])
+def test_any_edit_of_a_file_gives_predictions_or_an_input_error(file):
+    contents = (FIXTURES / file).read_bytes()
+    rows = pd.read_csv((FIXTURES / file).with_name("new.csv"))
+    random = np.random.default_rng(0)
+    refused = 0
+    for path in list(places(json.loads(contents)["model"]))[1:]:
+        value = [10**9, -3, "x", None, [], 0, 1e308][random.integers(7)]
+        try:
+            model = load_model(resigned(contents, partial(put, path=path, value=value)))
+            if random.random() < 0.15:
+                assert len(model.predict(rows)) == len(rows)
+        except InputError:
+            refused += 1
+    assert refused > 20
+
+
+def test_a_file_records_its_scores_data_and_versions(compared):
+    record = load_model(refit(compared, "lda").to_bytes()).record
+    assert record.scores == compared.summary.models["lda"].scores
+    assert record.intervals["roc_auc"] == compared.summary.models["lda"].intervals["roc_auc"]
+    assert (record.fingerprint, record.rows) == (compared.summary.data.fingerprint, 200)
+    assert record.versions["numpy"] == np.__version__

@@ -93,7 +93,9 @@ def test_the_training_range_settles_the_decimal_mark(trained, written):
 
     training = spelled(TRAINING, trained)
     reading = {"decimal": "comma" if "," in trained else "point"}
-    model = refit(compare(csv(training, sep="\t"), models=["logistic"], repeats=1, reading=reading), "logistic")
+    model = refit(
+        compare(csv(training, sep="\t"), models=["logistic"], repeats=1, reading=reading), "logistic"
+    )
     expected = model.predict_proba(csv(spelled(NEW, trained), sep="\t"), reading)
     np.testing.assert_allclose(model.predict_proba(csv(spelled(NEW, written), sep="\t")), expected)
 
@@ -109,7 +111,9 @@ def test_the_training_range_settles_the_decimal_mark(trained, written):
         ("grade", "Z9", "rare or absent in training"),
     ],
 )
-def test_what_cannot_be_converted_gives_each_row_a_reason_and_the_table_a_notice(model, column, cells, reason):
+def test_what_cannot_be_converted_gives_each_row_a_reason_and_the_table_a_notice(
+    model, column, cells, reason
+):
     scored = model.predict(csv(NEW.assign(**{column: cells})))
     assert scored["warning"].str.startswith(f"“{column}” has").all()
     assert scored["warning"].str.contains(reason).all()
@@ -139,7 +143,9 @@ def test_drifted_columns_are_named_once(model):
 
 def test_a_test_file_is_checked_like_new_rows():
     test = clients(100, 3)
-    result = compare(csv(TRAINING), test=csv(test.assign(height=test["height"].astype(float) * 100)), models=["lda"])
+    result = compare(
+        csv(TRAINING), test=csv(test.assign(height=test["height"].astype(float) * 100)), models=["lda"]
+    )
     assert {"far_outside", "drift"} <= codes(result)
 
 
@@ -158,7 +164,9 @@ def test_several_unknown_levels_add_up_in_a_linear_model(model):
     rows = NEW.assign(member=np.resize(["", "True", ""], 40), sex=np.resize(["male", ""], 40))
     numbers = model.encoder.encode(model._read(rows, Reading())[2].features).full()
     for name, level in (("member", "True"), ("sex", "male")):
-        numbers[rows[name] == "", model.encoder.names.index(f"{name} = {level}")] = (TRAINING[name] == level).mean()
+        numbers[rows[name] == "", model.encoder.names.index(f"{name} = {level}")] = (
+            TRAINING[name] == level
+        ).mean()
     weights = model.rule.weights[0]
     np.testing.assert_allclose(logit(model.predict_proba(rows)[:, 1]), numbers @ weights[:-1] + weights[-1])
 
@@ -196,11 +204,15 @@ def test_every_kind_of_column_is_saved_scored_and_explained():
     np.testing.assert_allclose(contributions.sum(axis=1), log_odds, atol=1e-8)
     assert contributions.index.equals(new.index)
     reasons = model.predictions(new, Reading(), reasons=True).table["reason_1"]
-    assert list(reasons.str.split(" = ").str[0]) == list(contributions.drop(columns="base").abs().idxmax(axis=1))
+    assert list(reasons.str.split(" = ").str[0]) == list(
+        contributions.drop(columns="base").abs().idxmax(axis=1)
+    )
 
 
 def test_a_users_estimator_scores_new_rows_but_is_not_saved():
-    model = refit(compare(TRAINING, models={"mine": LogisticRegression(), "ours": "logistic"}, repeats=1), "mine")
+    model = refit(
+        compare(TRAINING, models={"mine": LogisticRegression(), "ours": "logistic"}, repeats=1), "mine"
+    )
     assert model.predict_proba(NEW).shape == (40, 2)
     with pytest.raises(InputError, match="your own estimator"):
         model.to_bytes()

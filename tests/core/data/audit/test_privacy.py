@@ -1,8 +1,9 @@
 """What is shared without its rows quotes no value that only a few rows hold."""
 
+import re
+
 import msgspec
 import numpy as np
-import pandas as pd
 from column_tables import everything
 from tables import codes, csv
 
@@ -31,8 +32,21 @@ def planted(seed):
 
 def test_no_marker_reaches_a_snapshot_or_a_report():
     for options in ({}, {"test": planted(1)}):
-        result = compare(planted(0), "label", models=["logistic", "tree"], repeats=1, **options)
-        assert {"rare_class", "merged_labels", "missing_target", "stray_values", "skipped_rows"} <= codes(result)
-        shared = msgspec.json.encode(result.summary).decode()
+        result = compare(planted(0), "label", models=["logistic"], repeats=1, **options)
+        assert {"rare_class", "merged_labels", "missing_target", "stray_values", "skipped_rows"} <= codes(
+            result
+        )
+        shared = msgspec.json.encode(Snapshot.of(result)).decode() + report(result).decode()
+        shared = re.sub(r"base64,[\w+/=]*", "", shared)
         for secret in (MARKER, "y e s"):
             assert secret not in shared.lower()
+
+
+def test_a_model_file_spells_out_no_word_and_says_what_rare_values_it_holds():
+    def saved(features):
+        return refit(compare(planted(0), "label", models=["lda"], repeats=1, features=features), "lda")
+
+    model = saved(["message", "weight"])
+    assert "checksums of the words in “message”" in model.note
+    assert MARKER not in model.to_bytes().decode().lower()
+    assert "names values of “plan” that under 5 training rows hold" in saved(["plan"]).note

@@ -102,7 +102,9 @@ def test_one_typo_costs_next_to_nothing(typo):
 def test_dates_in_an_unclear_order_stay_out_until_it_is_set():
     frame = customers().assign(joined=[f"{1 + n % 12}/{1 + n % 11}/2021" for n in range(200)])
     assert codes(compare(csv(frame), "label", models=["lda"])) == {"date"}
-    assert codes(compare(csv(frame), "label", models=["lda"], reading={"dates": "day_first"})) == {"calendar_parts"}
+    assert codes(compare(csv(frame), "label", models=["lda"], reading={"dates": "day_first"})) == {
+        "calendar_parts"
+    }
 
 
 def test_an_unknown_type_is_refused():

@@ -19,7 +19,12 @@ WORDS = ["late", "broken", "lovely", "parcel", "refund", "the", "was", "again", 
 
 
 def columns(cells, name="x", **reading):
-    return Columns(read_table(csv(pd.DataFrame({name: cells, "other": "a"})), Reading(header_line=1, **reading)))
+    return Columns(
+        read_table(
+            csv(pd.DataFrame({name: cells, "other": np.arange(len(cells)) * 2})),
+            Reading(header_line=1, **reading),
+        )
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +117,8 @@ def test_a_huge_cell_is_passed_over(filler):
     cell = "1" + filler * 300_000 + "x"
     assert not looks_like_number(cell)
     assert not looks_like_date(cell)
-    assert label_key(cell) and name_key(cell)
+    assert label_key(cell).endswith("x")
+    assert name_key(cell).endswith("x")
     table = columns([cell, *range(40)])
     assert np.isnan(table["x"].numbers[0])
     assert len(COLUMN_TYPES["text"].read(table["x"], True, ()).feature.corpus.bag.keys) >= 40

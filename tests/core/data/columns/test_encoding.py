@@ -39,7 +39,9 @@ def held_out_auc(frame):
     training, test = np.split(np.arange(len(frame)), [len(frame) * 2 // 3])
     encoder, X = encode_training(dataset, training, True)
     model = LogisticRegression().fit(X.full(), dataset.y[training])
-    return roc_auc_score(dataset.y[test], model.decision_function(encoder.encode(dataset.features, test).full()))
+    return roc_auc_score(
+        dataset.y[test], model.decision_function(encoder.encode(dataset.features, test).full())
+    )
 
 
 @pytest.mark.parametrize("name", ["breast_cancer", "wine", "digits"])
@@ -131,11 +133,11 @@ def test_a_date_that_only_tracks_collection_gives_nothing(rows, share):
 
 def test_noise_in_dates_text_and_levels_seldom_gives_a_column():
     given = 0
-    for seed in range(30):
-        frame = everything(400, seed)[["opened", "closed", "message", "town", "income", "label"]]
+    for seed in range(20):
+        frame = everything(300, seed)[["opened", "closed", "message", "town", "income", "label"]]
         frame["label"] = np.random.default_rng(seed).permutation(frame["label"])
         given += any(" = " not in name for name in encoded(frame)[0].names[1:])
-    assert given <= 2
+    assert given <= 1
 
 
 @pytest.mark.parametrize(
@@ -149,7 +151,9 @@ def test_noise_in_dates_text_and_levels_seldom_gives_a_column():
 def test_text_does_as_well_as_tf_idf_with_logistic_regression(alphabet, glue, options):
     frame = messages(1500, np.random.default_rng(0), alphabet, glue)
     training, test = frame[:1000], frame[1000:]
-    peer = make_pipeline(TfidfVectorizer(**options), LogisticRegression()).fit(training["message"], training["label"])
+    peer = make_pipeline(TfidfVectorizer(**options), LogisticRegression()).fit(
+        training["message"], training["label"]
+    )
     assert held_out_auc(frame) > roc_auc_score(test["label"], peer.decision_function(test["message"])) - 0.01
 
 
@@ -172,14 +176,19 @@ def test_the_scores_solve_ridge_regression():
 @pytest.mark.parametrize("column", ["message", "town"])
 def test_a_training_rows_score_has_not_seen_its_own_label_or_its_units(column):
     """Otherwise the score would look better in training than it is on new rows."""
-    frame = everything()[[column, "label"]]
-    dataset = dataset_of(pd.concat([frame] * 3), undo=("duplicate_rows",), types={column: "text" if column == "message" else "category"})
-    rows = np.arange(len(dataset))
-    honest = encode_training(dataset, rows, True, Dependence(units=rows % len(frame)))
-    cross_fitted = roc_auc_score(dataset.y, honest[1].dense[:, 0])
-    in_sample = roc_auc_score(dataset.y, honest[0].encode(dataset.features).dense[:, 0])
-    assert cross_fitted == pytest.approx(held_out_auc(frame), abs=0.06)
-    assert in_sample > cross_fitted + 0.06
+    frame = everything(1_800)[[column, "label"]]
+    if column == "town":
+        frame["town"] += np.resize([" east", " west"], len(frame))
+    types = {column: "text" if column == "message" else "category"}
+    dataset = dataset_of(pd.concat([frame[:900], frame]), types=types)
+    copied, new = np.split(np.arange(len(dataset)), [1_800])
+    encoder, X = encode_training(dataset, copied, True, Dependence(units=copied % 900))
+    in_sample, on_new_rows = (
+        roc_auc_score(dataset.y[rows], encoder.encode(dataset.features, rows).dense[:, 0])
+        for rows in (copied, new)
+    )
+    assert roc_auc_score(dataset.y[copied], X.dense[:, 0]) == pytest.approx(on_new_rows, abs=0.05)
+    assert in_sample > on_new_rows + 0.1
 
 
 def test_nothing_is_learned_from_other_rows():
@@ -188,7 +197,12 @@ def test_nothing_is_learned_from_other_rows():
     (encoder, X), (other, other_X) = (
         encode_training(dataset_of(table), np.arange(700), True) for table in (frame, changed)
     )
-    assert {type(coding).__name__ for coding in encoder.codings} >= {"WordScore", "LevelScore", "DateGap", "GapFlag"}
+    assert {type(coding).__name__ for coding in encoder.codings} >= {
+        "WordScore",
+        "LevelScore",
+        "DateGap",
+        "GapFlag",
+    }
     assert to_plain(replace(encoder, codings=[], average=X.dense[0, :0])) == to_plain(
         replace(other, codings=[], average=X.dense[0, :0])
     )
