@@ -19,7 +19,7 @@ from ..wording.settings import model_names
 from .contest import Contest
 from .engine import Workbench, run_models
 from .evidence import Design
-from .metrics import DEFAULT_METRIC, POSITION
+from .metrics import DEFAULT_METRIC, METRICS, POSITION
 from .model_result import ModelResult
 from .splits import Plan, make_plan
 from .summarising import Summariser, defined
@@ -162,10 +162,18 @@ def _leak(comparison: Comparison, key: str, memo: Memo) -> Leak | None:
     return Leak(dataset.leaks, key, comparison.contest.score(key), without)
 
 
-def _other_reading(comparison: Comparison, key: str, memo: Memo) -> OtherReading | None:
-    plan = comparison.plan.other_reading
-    score = None if plan is None else _score_again(comparison, key, comparison.dataset, plan, memo)
-    return None if score is None else OtherReading(key, score)
+def _other_reading(comparison: Comparison, choice: str, memo: Memo) -> OtherReading | None:
+    """Knowing a subject helps flexible models most, so the most flexible textbook one is tried too."""
+    plan, contest = comparison.plan.other_reading, comparison.contest
+    if plan is None:
+        return None
+    textbook = [key for key in contest.contenders if contest.configs[key].info.family == "textbook"]
+    readings = [
+        OtherReading(key, score)
+        for key in (choice, max(textbook, key=contest.complexity, default=choice))
+        if (score := _score_again(comparison, key, comparison.dataset, plan, memo)) is not None
+    ]
+    return max(readings, key=lambda reading: METRICS[comparison.metric].sign * reading.score, default=None)
 
 
 def _score_again(comparison: Comparison, key: str, dataset: Dataset, plan: Plan, memo: Memo) -> float | None:

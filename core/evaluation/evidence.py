@@ -24,7 +24,8 @@ SHARED_TRAINING = 1.25
 # chance would exceed this seldom is counted. In time order, drift is to be expected.
 RARE_SPREAD = 0.001
 RARE_SPREAD_IN_TIME = 0.1
-# Fold scores of an erratic model have a long lower tail, which a few folds often miss.
+# Fold scores of an erratic model have a long lower tail, which a few folds often miss. So the fewer there
+# are, the less of their spread is put down to the rows.
 ERRATIC_DOUBT = 1.0
 
 
@@ -97,7 +98,7 @@ class Design:
         self.hides_other_fits = len(plan) == 1 and not test_file
         # A sample of the rows cannot predict a whole fold's score.
         self._repeated = self.repeats > 1 and bool((self.tested.weights == 1).all())
-        # Whether rows that are tested also train models that are tested on those models' training rows.
+        # Whether two rows can each train the model that scores the other.
         self.cross_validated = len(plan) > 1 and not plan.in_time_order
 
     def evidence(self, result: ModelResult, erratic: bool) -> Evidence:

@@ -1,7 +1,7 @@
 """From a contest and its findings to the plain data of a `Summary`."""
 
 from dataclasses import dataclass
-from math import ceil, isfinite
+from math import ceil, isfinite, nan
 
 import numpy as np
 
@@ -144,6 +144,7 @@ class Summariser:
 
     def _facts(self, findings: Findings) -> wording.Facts:
         contest = self.contest
+        families = {key: contest.configs[key].info.family for key in contest.contenders}
         return wording.Facts(
             data=self._data,
             metric=contest.metric,
@@ -152,11 +153,10 @@ class Summariser:
             size=contest.design.tested.size,
             held_out=self.plan.held_out,
             has_signal=max(contest.signal.values()) > 1,
-            flexible_tried=any(
-                contest.configs[key].info.family == "challenger" for key in contest.contenders
-            ),
+            flexible_passed_over=families[findings.choice] == "textbook"
+            and "challenger" in families.values(),
             probabilistic=contest.results[findings.choice].probabilistic,
-            top_tenth=self._top_tenth(findings.choice),
+            top_tenth=self._top_tenth(findings.choice) if len(self.dataset.classes) == 2 else nan,
             drivers=self._drivers(findings),
             leak=self.leak,
             leak_claim=self.dataset.leak_claim,

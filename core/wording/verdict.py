@@ -28,9 +28,9 @@ class Facts:
     size: SampleSize
     held_out: bool
     has_signal: bool  # some model ranks rows better than guessing, whatever the ranking metric shows
-    flexible_tried: bool
+    flexible_passed_over: bool  # challengers ran, and a textbook model is to be used
     probabilistic: bool  # of the model to use
-    top_tenth: float  # the share of the positives in the tenth of rows that it ranks highest
+    top_tenth: float  # of two classes: the share of the positives in the tenth of rows that it ranks highest
     drivers: Drivers
     leak: Leak | None
     leak_claim: str
@@ -171,6 +171,7 @@ def _gain(name: str, gain: Gain, facts: Facts) -> str:
 def _certainty(findings: Findings, rival: Rival, facts: Facts) -> str:
     name, lead = facts.models[rival.key].name, rival.lead
     chosen = facts.models[findings.choice].name
+    stayed_plain = facts.flexible_passed_over and not findings.gain
     if lead.high < 0 and not findings.tied:
         return "It is ahead of every other model by more than chance explains."
     if lead.high > findings.negligible:
@@ -178,11 +179,12 @@ def _certainty(findings: Findings, rival: Rival, facts: Facts) -> str:
         if lead.low > 0:
             by = f"{amount(lead.low)} to {amount(lead.high)}"
             return f"{name} is better by {by}, which may be too little to matter.{settle}"
-        return (
+        text = (
             f"There are too few {_noun(facts)}s to say whether {name} is better; it could be, "
             f"by up to {amount(lead.high)}.{settle}"
         )
-    if facts.flexible_tried and not findings.gain:
+        return f"Flexible models show no clear gain over {chosen}. {text}" if stayed_plain else text
+    if stayed_plain:
         opening = f"Flexible models gain nothing that matters over {chosen}"
     else:
         opening = "For practical purposes no other model is better"

@@ -47,8 +47,8 @@ def test_noise_seldom_wins_and_a_weak_signal_is_found():
     ("scores", "error", "recommended"),
     [
         ({"logistic": 0.849, "knn": 0.850}, 0.0001, "logistic"),  # surely behind, but by nothing that matters
-        ({"logistic": 0.994, "knn": 0.999}, 0.01, "knn"),  # within the noise, but six times the error
-        ({"logistic": 0.84, "knn": 0.85}, 0.02, "logistic"),
+        ({"logistic": 0.994, "knn": 0.999}, 0.02, "knn"),  # within the noise, but six times the error
+        ({"logistic": 0.84, "knn": 0.85}, 0.03, "logistic"),
         ({"logistic": 0.82, "knn": 0.85}, 0.018, "knn"),  # not significantly worse is no reason
         ({"logistic": 0.80, "qda": 0.849, "knn": 0.85}, 0.001, "qda"),
         ({"logistic": 0.80, "svm": 0.85}, 0.001, "logistic"),  # it alone gives probabilities

@@ -73,8 +73,9 @@ def test_training_rows_and_a_test_file_of_one_class_give_no_advice():
 
 def test_the_cautious_reading_leads_and_the_other_follows():
     frame = subjects(np.random.default_rng(0), 800).rename(columns={"subject": "patient_id"})
-    summary = compare(frame, "label", models=["knn"]).summary
+    summary = compare(frame, "label", models=["lda", "knn"]).summary
     as_rows = compare(frame.drop(columns="patient_id"), "label", models=["knn"], undo=["repeated_subjects"])
+    assert (summary.verdict.recommended, summary.other_reading.model) == ("lda", "knn")
     assert "100 tested subjects" in summary.verdict.text
     assert summary.other_reading.score == pytest.approx(as_rows.contest.score("knn"), abs=0.02)
     assert summary.other_reading.score > summary.models["knn"].scores["roc_auc"] + 0.03
