@@ -41,7 +41,9 @@ def walk_away(table: pd.DataFrame, target: str, third: int) -> dict[str, object]
 def autogluon_seconds(python: str, path: Path, target: str) -> float:
     """The CPU time of one fit on the rows that our first turn sees."""
     command = [python, str(Path(__file__).with_name("suite_autogluon.py")), str(path), target]
-    return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # idle threads would add to its CPU time
+    finished = subprocess.run(command, capture_output=True, text=True, check=True, env=one_thread)
+    return float(finished.stdout.split()[-1])
 
 
 def read(path: Path, target: str) -> pd.DataFrame:

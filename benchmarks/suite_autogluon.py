@@ -3,8 +3,11 @@
 It runs in an environment of its own, with `autogluon.tabular`, `lightgbm`, `catboost` and `xgboost`.
 """
 
+import os
+import shutil
 import sys
 import tempfile
+import threading
 import time
 
 import catboost  # noqa: F401  (imported here so that importing is not timed)
@@ -14,7 +17,16 @@ import pandas as pd
 import xgboost  # noqa: F401
 from autogluon.tabular import TabularPredictor
 
-TIME_LIMIT = 30
+MAX_SECONDS = 30
+
+
+def stop_at_limit(began: float, folder: str) -> None:
+    """AutoGluon's own time limit reads the clock, which would give it less work on a busy machine."""
+    while time.process_time() - began < MAX_SECONDS:
+        time.sleep(0.2)
+    print(MAX_SECONDS, flush=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
 
 
 def main(path: str, target: str) -> None:
@@ -24,7 +36,8 @@ def main(path: str, target: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         predictor = TabularPredictor(target, eval_metric=metric, path=folder, verbosity=0)
         began = time.process_time()
-        predictor.fit(rows, time_limit=TIME_LIMIT, num_cpus=1, excluded_model_types=["NN_TORCH", "FASTAI"])
+        threading.Thread(target=stop_at_limit, args=(began, folder), daemon=True).start()
+        predictor.fit(rows, num_cpus=1, excluded_model_types=["NN_TORCH", "FASTAI"])
         print(time.process_time() - began)
 
 

@@ -23,6 +23,7 @@ from .rules import (
     balancing_offset,
     monomials,
     polynomial_terms,
+    scores_from,
     with_columns,
 )
 from .training import TrainingSet
@@ -89,6 +90,8 @@ class Model(ABC):
         if len(present) < 2:
             indifferent = Linear(np.zeros((2, train.X.width + 1)))
             return Fit(SomeClasses(indifferent, present.repeat(2), train.classes))
+        if not train.X.width:
+            return Fit(replace(class_shares(train), log_odds=self.probabilistic(train.classes)))
         if len(present) < train.classes:
             fewer = replace(train, y=np.searchsorted(present, train.y), classes=len(present))
             fit = Model._learn_classes(self, fewer)
@@ -138,3 +141,10 @@ class LinearModel(Model):
         spread = np.where(np.ptp(products, axis=0) > 0, products.std(axis=0), 1)
         fit = super()._learn_classes(replace(train, X=with_columns(train.X, (products - centre) / spread)))
         return replace(fit, rule=Polynomial(fit.rule, self.degree, centre, spread))
+
+
+def class_shares(train: TrainingSet) -> Linear:
+    """The rule that looks at no column."""
+    weights = np.zeros((train.outputs, train.X.width + 1))
+    weights[:, -1] = scores_from(train.shares)
+    return Linear(weights, log_odds=True)

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
-from .base import Model
+from .base import Model, class_shares
 from .fit import Fit
-from .rules import Linear, scores_from
 from .training import TrainingSet
 
 
@@ -24,6 +21,4 @@ class Baseline(Model):
         return super().learn(train.unweighted)
 
     def _learn(self, train: TrainingSet) -> Fit:
-        weights = np.zeros((train.outputs, train.X.width + 1))
-        weights[:, -1] = scores_from(train.counts / len(train))
-        return Fit(Linear(weights, log_odds=True))
+        return Fit(class_shares(train))

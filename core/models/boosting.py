@@ -10,7 +10,6 @@ from ..arrays import Floats, blocks
 from ..execution import IMPORT_LOCK, checkpoint, claim_memory, single_openmp_thread
 from ..matrix import Matrix
 from ..settings import setting
-from .baseline import Baseline
 from .challenger import Challenger
 from .fit import Fit
 from .rules import Rule, WeightedSum
@@ -110,8 +109,6 @@ class Boosting(Challenger):
     )
 
     def _learn(self, train: TrainingSet) -> Fit:
-        if not train.X.width:
-            return Baseline().learn(train)
         splits = [] if self.trees else train.validation_splits(self.random_state)
         if not splits:
             return Fit(self._boost(train, self.trees or UNSTOPPED_ROUNDS))

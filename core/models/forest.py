@@ -10,7 +10,6 @@ from ..arrays import Floats
 from ..execution import IMPORT_LOCK, checkpoint
 from ..settings import setting
 from .base import Model
-from .baseline import Baseline
 from .fit import Fit
 from .rules import scores_from
 from .sampling import in_thousands
@@ -32,8 +31,6 @@ class _Grown(Model):
 
     def _learn(self, train: TrainingSet) -> Fit:
         inputs = TreeInputs.encoded(train)
-        if not len(inputs):
-            return Baseline().learn(train)
         # scikit-learn grows trees in single precision, and refuses what would overflow it.
         largest = np.finfo(np.float32).max / len(train) / len(inputs)
         values = inputs.of(train.X).clip(-largest, largest).astype(np.float32)

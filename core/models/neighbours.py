@@ -76,7 +76,7 @@ class KNN(Model):
         return Fit(Neighbours(train.X.full(), train.y, train.class_weights, k), note, {"k": k})
 
     def scores_along(self, name: str, values: Sequence[float], train: TrainingSet, X: Matrix) -> list[Floats]:
-        if name != "k" or not self._learns_directly(train):
+        if name != "k" or not train.X.width or not self._learns_directly(train):
             return super().scores_along(name, values, train, X)
         ks = [min(int(k), len(train)) for k in values]
         return Neighbours(train.X.full(), train.y, np.ones(train.classes), max(ks)).scores_at(ks, X)

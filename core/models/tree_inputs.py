@@ -45,7 +45,7 @@ class TreeInputs:
                 levels.append(np.sort(values[np.argsort(-counts, kind="stable")[:MAX_LEVELS]]))
             elif values[-1] >= 0:  # one 0/1 column says it all, and a number is quicker to split on
                 numbers.append(int(values[-1]))
-        if not numbers and not categories and train.X.width:  # nothing varies, but a tree needs an input
+        if not numbers and not categories:  # nothing varies, but a tree needs an input
             numbers = [0]
         kept = train.telling_columns(np.array(numbers, np.int64), MAX_NUMBERS)
         return cls(np.array(categories, np.int64), levels, kept)

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, Mask
 from ...execution import CORES, IMPORT_LOCK, Threads, claim_memory
 from ...jit import compiled
 
 QUERIES_PER_TASK = 512
 ROWS_PER_TILE = 256
-ROWS_PER_SCAN = 64
+ROWS_PER_SCAN = 32
 LEAF_ROWS = 32
+SAFE_DEVIATIONS = 3
+SAFE_RANKS = 2
 # A k-d tree orders the rows from this many rows and up to this many columns ...
 TREE_FROM_ROWS = 5_000
 TREE_UP_TO_COLUMNS = 24
@@ -76,21 +78,27 @@ class Index:
 
     def _search(self, queries: Floats, k: int) -> Ints:
         if self._tree is None or queries.shape[1] > TREE_ALONE_UP_TO_COLUMNS:
-            return self._scan(queries, k)
+            return self._scan(queries, k, hopeful=self._tree is None)
         distances, nearest = self._tree.query(queries, k + 1)
         # The tree breaks ties at will.
         tied = ~(distances[:, 1:] > distances[:, :-1] * (1 + DOUBLE_SLACK)).all(axis=1)
         nearest[tied, :k] = self._scan(queries[tied], k)
         return np.asarray(nearest[:, :k])
 
-    def _scan(self, queries: Floats, k: int) -> Ints:
+    def _scan(self, queries: Floats, k: int, hopeful: bool = False) -> Ints:
         nearest = np.zeros((len(queries), k), np.int64)
+        sure = np.empty(len(queries), np.bool_)
+        n_tiles = len(self._tile_lows)
+        ranks = _likely_ranks(n_tiles, k) if hopeful else np.full(n_tiles, k - 1)
         # Large groups multiply fastest, but with few columns small ones rule out far more rows.
         step = QUERIES_PER_TASK // (4 if queries.shape[1] <= TREE_UP_TO_COLUMNS else 1)
         for start in range(0, len(queries), step):
-            group = queries[start : start + step]
-            tiles, gaps = self._tiles_by_distance(group)
-            _search_tiles(self._coarsened(group), self._rows, tiles, gaps, nearest[start : start + step])
+            group = slice(start, start + step)
+            tiles, gaps = self._tiles_by_distance(queries[group])
+            coarsened = self._coarsened(queries[group])
+            _search_tiles(coarsened, self._rows, tiles, gaps, ranks, nearest[group], sure[group])
+        if hopeful and not sure.all():
+            nearest[~sure] = self._scan(queries[~sure], k)
         return nearest
 
     def _coarsened(self, queries: Floats) -> _Queries:
@@ -118,39 +126,63 @@ def _tree(rows: Floats) -> Any:
 
 
 def _nearby_together(rows: Floats, tree: Any) -> Ints:
-    """A k-d tree's order makes tiles compact, so that most can be skipped whole."""
-    return np.arange(len(rows)) if tree is None else np.asarray(tree.indices, np.int64)
+    """A k-d tree's order makes tiles compact, so that most can be skipped whole. Failing that, any order."""
+    if tree is None:
+        return np.random.default_rng(0).permutation(len(rows))
+    return np.asarray(tree.indices, np.int64)
+
+
+def _likely_ranks(n_tiles: int, k: int) -> Ints:
+    """For each tile of shuffled rows: a rank among the rows so far that is almost surely beyond the final k.
+
+    With a tenth of the rows seen, about k / 10 of the k nearest are among them. Measuring only rows that
+    would rank this high saves most of the work for a large k.
+    """
+    expected = k * np.arange(1, n_tiles + 1) / n_tiles
+    return np.minimum(expected + SAFE_DEVIATIONS * np.sqrt(expected) + SAFE_RANKS, k - 1).astype(np.int64)
 
 
 @compiled
-def _search_tiles(queries: _Queries, rows: _Rows, tiles: Ints, gaps: Floats, nearest: Ints) -> None:
-    """Fill `nearest`: bound the distances to a tile's rows, and measure those that the bounds let through."""
+def _search_tiles(
+    queries: _Queries, rows: _Rows, tiles: Ints, gaps: Floats, ranks: Ints, nearest: Ints, sure: Mask
+) -> None:
+    """Fill `nearest`: bound the distances to a tile's rows, and measure those that the bounds let through.
+
+    The n-th tile lets through what could beat a query's neighbour at `ranks[n]`. A query is `sure` if all
+    that was passed over is farther than its k nearest.
+    """
+    exact_queries, coarse_queries, squared_lengths = queries
+    exact_rows, coarse_rows, numbers, scale = rows
     count, k = nearest.shape
-    distances = np.empty((count, k))
-    distances[:] = np.inf
+    distances = np.full((count, k), np.inf)
+    passed_over = np.full(count, np.inf)  # only rows farther than this
     space = np.empty(count * ROWS_PER_TILE, np.float32)
     farthest = np.inf
-    for tile in tiles:
-        if gaps[tile] * (1 - DOUBLE_SLACK) > farthest:
+    for turn in range(len(tiles)):
+        if gaps[tiles[turn]] * (1 - DOUBLE_SLACK) > farthest:
             break
-        first = tile * ROWS_PER_TILE
-        size = min(ROWS_PER_TILE, len(rows.exact) - first)
+        first = tiles[turn] * ROWS_PER_TILE
+        size = min(ROWS_PER_TILE, len(exact_rows) - first)
         bounds = space[: count * size].reshape(count, size)
-        np.dot(queries.coarse, rows.coarse[first : first + size].T, bounds)
+        np.dot(coarse_queries, coarse_rows[first : first + size].T, bounds)
+        rank = ranks[turn]
         farthest = 0.0
         for q in range(count):
-            limit = _coarse_limit(distances[q, k - 1], rows.scale, queries.squared_lengths[q])
-            hopeless = _all_above(bounds, q, 0, size, limit)
-            for start in range(0, 0 if hopeless else size, ROWS_PER_SCAN):
-                if _all_above(bounds, q, start, min(ROWS_PER_SCAN, size - start), limit):
-                    continue
-                for j in range(start, min(start + ROWS_PER_SCAN, size)):
-                    if bounds[q, j] > limit:
+            limit = _coarse_limit(distances[q, rank], scale, squared_lengths[q])
+            if not _all_above(bounds, q, 0, size, limit):
+                for start in range(0, size, ROWS_PER_SCAN):
+                    if _all_above(bounds, q, start, min(ROWS_PER_SCAN, size - start), limit):
                         continue
-                    distance = _squared_distance(queries.exact, q, rows.exact, first + j)
-                    _insert(distances, nearest, q, distance, rows.numbers[first + j])
-                    limit = _coarse_limit(distances[q, k - 1], rows.scale, queries.squared_lengths[q])
+                    for j in range(start, min(start + ROWS_PER_SCAN, size)):
+                        if bounds[q, j] > limit:
+                            continue
+                        distance = _squared_distance(exact_queries, q, exact_rows, first + j)
+                        _insert(distances, nearest, q, distance, numbers[first + j])
+                        limit = _coarse_limit(distances[q, rank], scale, squared_lengths[q])
+            passed_over[q] = min(passed_over[q], distances[q, rank])
             farthest = max(farthest, distances[q, k - 1])
+    for q in range(count):
+        sure[q] = distances[q, k - 1] <= passed_over[q]
 
 
 @compiled
@@ -178,16 +210,18 @@ def _squared_distance(queries: Floats, query: int, rows: Floats, row: int) -> fl
 @compiled
 def _insert(distances: Floats, nearest: Ints, query: int, distance: float, number: int) -> None:
     """Put a row in its place among a query's nearest, if it has one. The last of them then drops out."""
-    k = distances.shape[1]
-    place = k
-    while place:
-        ahead = distances[query, place - 1]
-        if ahead < distance or (ahead == distance and nearest[query, place - 1] <= number):
-            break
-        place -= 1
-        if place + 1 < k:
-            distances[query, place + 1] = ahead
-            nearest[query, place + 1] = nearest[query, place]
-    if place < k:
-        distances[query, place] = distance
-        nearest[query, place] = number
+    k = np.uint64(distances.shape[1])
+    one = np.uint64(1)  # unsigned throughout, so that the loops vectorise
+    place = np.uint64(0)
+    for j in range(k):
+        place += np.uint64(distances[query, j] < distance)
+    while place < k and distances[query, place] == distance and nearest[query, place] <= number:
+        place += one
+    if place == k:
+        return
+    for back in range(one, k - place):
+        distances[query, k - back] = distances[query, k - back - one]
+    for back in range(one, k - place):
+        nearest[query, k - back] = nearest[query, k - back - one]
+    distances[query, place] = distance
+    nearest[query, place] = number

@@ -243,6 +243,21 @@ def test_neighbours_are_exact_and_ties_go_to_the_earlier_row(rows, columns, leve
     assert_array_equal(Index(known).nearest(asked, 7), expected)
 
 
+@pytest.mark.parametrize("safety", [0, 3])
+def test_many_neighbours_are_exact_even_if_the_guessed_limits_are_too_tight(safety, monkeypatch):
+    monkeypatch.setattr("clflab.core.models.solvers.neighbour_search.SAFE_DEVIATIONS", safety)
+    X, _ = gaussians(5200, 30)
+    expected = cdist(X[:200], X[200:], "sqeuclidean").argsort(axis=1, kind="stable")[:, :101]
+    assert_array_equal(Index(X[200:]).nearest(X[:200], 101), expected)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_with_no_columns_every_model_predicts_the_commonest_class(name):
+    X = Matrix.of(np.empty((30, 0)))
+    rule = MODELS[name].build({}).learn(TrainingSet(X, np.repeat([0, 1, 2], [5, 20, 5]), 3)).rule
+    assert set(rule.decide(rule.scores(X))) == {1}
+
+
 def test_perceptrons_match_scikit_learn():
     X, y = gaussians(shift=0.4)
     options = {
