@@ -60,11 +60,14 @@ def _picture(dataset: Dataset) -> Plane:
     return pickers.plane(study, walk.MAX_ROWS)
 
 
-def _conventions(dataset: Dataset) -> tuple[str, float]:
-    order = widgets.choice(
-        "Visiting order", "order", ORDERS, "first" if _is_worked_example(dataset) else "cyclic"
-    )
-    return order, widgets.number_field("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
+def _walk_settings(slide: Slide) -> tuple[Dataset, Plane, str, float]:
+    """The two classes, their picture, the visiting order and the learning rate."""
+    with slide.settings:
+        dataset = pickers.binary()
+        usual_order = "first" if _is_worked_example(dataset) else "cyclic"
+        order = widgets.choice("Visiting order", "order", ORDERS, usual_order)
+        rate = widgets.number_field("Learning rate η", "eta", 1e-3, 1e3, 1.0, step=0.1)
+        return dataset, _picture(dataset), order, rate
 
 
 def _how_to_read(plane: Plane) -> str:
@@ -81,10 +84,7 @@ def _separability(dataset: Dataset) -> None:
 
 def _steps() -> None:
     slide = Slide()
-    with slide.settings:
-        dataset = pickers.binary()
-        order, rate = _conventions(dataset)
-        plane = _picture(dataset)
+    dataset, plane, order, rate = _walk_settings(slide)
     primal = computed(walk.walk, plane, order, rate)
     with slide.controls:
         update = stepper.choose_update(primal)
@@ -99,10 +99,7 @@ def _steps() -> None:
 
 def _dual() -> None:
     slide = Slide()
-    with slide.settings:
-        dataset = pickers.binary()
-        order, rate = _conventions(dataset)
-        plane = _picture(dataset)
+    _, plane, order, rate = _walk_settings(slide)
     primal = computed(walk.walk, plane, order, rate)
     dual = computed(walk.walk, plane, order, rate, dual=True)
     with slide.controls:

@@ -50,7 +50,8 @@ def binary() -> Dataset:
 
 def config_of(model_id: str) -> ModelConfig:
     """With the sidebar's settings, if it is in the line-up."""
-    return state.session().experiment.configs.get(model_id, ModelConfig(model_id))
+    line_up = state.session().experiment.models
+    return ModelConfig(model_id, next((config.params for config in line_up if config.id == model_id), {}))
 
 
 def models(model_ids: Iterable[str]) -> tuple[dict[str, str], dict[str, ModelConfig]]:

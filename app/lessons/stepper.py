@@ -9,7 +9,8 @@ from clflab.core.lessons.walk import Update, Walk
 from ..components import widgets
 from ..session import session
 
-UPDATE, PLAY = "update", "play"
+UPDATE = "update"
+PLAY = "play"
 SECONDS_PER_UPDATE = 1.0
 
 

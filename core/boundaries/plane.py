@@ -133,9 +133,9 @@ def thinned(plane: Plane) -> Plane:
 
 
 def generated_plane(name: str, params: dict[str, float]) -> Plane:
-    """The first two columns of generated data, with every row trained on."""
+    """The first two columns of generated data, as they were drawn, with every row trained on."""
     source = Generated(name, params)
-    data = Data(source, features=("x1", "x2"), undo=("rare_class",))
+    data = Data(source, features=("x1", "x2"), undo=("rare_class", "wild_values", "heavy_tails"))
     dataset = build_dataset(source_table(source, Reading(), {}), data)
     return make_plane(make_study(dataset, EvaluationProtocol(), hold_out=False), None)
 

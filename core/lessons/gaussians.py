@@ -28,6 +28,7 @@ CURVE_POINTS = 150
 HISTOGRAM_BARS = 30
 PROJECTED_ROWS = 1_000
 PAIRED_WEIGHTS = 300
+ROUNDING = 1e-10  # a term under this share of the largest is a rounding error
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def beliefs(plane: Plane, configs: list[ModelConfig], positive: int, negative: i
     middles = [str((band + 0.5) / POSTERIOR_BANDS) for band in range(POSTERIOR_BANDS)]
     by_model = {}
     for config in configs:
-        scores = (rule := plane.study.fit(config)).scores(plane.grid)
+        rule = plane.study.fit(config)
+        scores = rule.scores(plane.grid)
         bands = np.minimum(probabilities(scores)[positive] * POSTERIOR_BANDS, POSTERIOR_BANDS - 1)
         is_quadratic = config.id in THREE and not {"degree", "multiclass"} & set(config.params)
         by_model[config.id] = Belief(
@@ -68,7 +70,7 @@ def _log_odds(plane: Plane, rule: Rule, positive: int, negative: int) -> Floats:
     u, v = steps.T
     terms = np.column_stack([u * u, u * v, v * v, u, v, np.ones(len(steps))])
     multiples = np.linalg.solve(terms, scores[positive] - scores[negative])
-    multiples[np.abs(multiples) < 1e-10 * np.abs(multiples).max()] = 0  # rounding
+    multiples[np.abs(multiples) < ROUNDING * np.abs(multiples).max()] = 0
     across, up = scale
     return np.asarray(multiples / [across * across, across * up, up * up, across, up, 1])
 

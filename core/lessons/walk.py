@@ -16,6 +16,7 @@ from .traces import patient_epochs, trace_of
 
 MAX_ROWS = 1_500  # of a picture that is walked on, since the dual form holds a product for each pair
 SHOWN_GRAM_ROWS = 20
+EXACT_DIGITS = 12  # beyond these, a score of 0 shows rounding errors
 TIMED_ROWS = 100
 TIMED_EPOCHS = 400
 TIMED_COLUMNS = (3, 10, 30, 100, 300, 1000, 3000)
@@ -39,7 +40,7 @@ class Update:
     @property
     def score(self) -> float:
         """w·x + b before the update."""
-        return float(self.before @ np.append(self.x, 1))
+        return round(float(self.before @ np.append(self.x, 1)), EXACT_DIGITS)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Two-dimensional data as points that can be edited one by one."""
 
 from ...experiment import MAX_EDITED_POINTS, Generated, Points, Sample, Source
-from .generators import LABELS, generated_frame
+from .generators import LABELS, generated_frame, generator_of
 from .samples import sample_frame
 
 DIGITS = 3  # the points travel in the address, which has to stay short
@@ -15,11 +15,11 @@ def as_points(source: Source) -> Points | None:
             return source
         case Sample():
             frame = sample_frame(source.name)
-        case Generated():
+        case Generated() if generator_of(source.name).recipe(source.params).rows <= MAX_EDITED_POINTS:
             frame = generated_frame(source.name, source.params)
         case _:
             return None
-    if list(frame.columns) != ["x1", "x2", "class"] or len(frame) > MAX_EDITED_POINTS:
+    if list(frame.columns) != ["x1", "x2", "class"]:
         return None
     return Points(tuple((x, y, str(label)) for x, y, label in frame.round(DIGITS).itertuples(index=False)))
 

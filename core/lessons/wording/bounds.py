@@ -154,7 +154,7 @@ def sample_size(measured: Guarantee, epsilon: float, delta: float, models: int) 
 
 
 def dimensions(finding: Dimensions, delta: float) -> Explanation:
-    first, last = finding.dvc[0], finding.dvc[-1]
+    first, *_, last = finding.dvc
     bounds = finding.bounds["original"]
     return Explanation(
         f"As the VC dimension grows from {first} to {last}, the VC bound on the error goes from "
@@ -169,7 +169,8 @@ def dimensions(finding: Dimensions, delta: float) -> Explanation:
 
 def mistakes(finding: Mistakes) -> Explanation:
     bound = finding.bound
-    fewest, most = min(finding.made), max(finding.made)
+    fewest = min(finding.made)
+    most = max(finding.made)
     made = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     sizes = formula(
         "R is the longest row, and γ a margin, both on (x, 1):",

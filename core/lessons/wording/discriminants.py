@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from ...evaluation.metrics import in_a_sentence
 from ...text import counted, listed, quoted
@@ -47,6 +48,8 @@ def _measurement(expected: str | None, outcome: Outcome) -> str:
     shown = {key: f"{score:.3f}" for key, score in outcome.scores.items()}
     top = shown[outcome.best]
     level = [key for key in shown if shown[key] == top]
+    if len(level) == len(shown):
+        return f"When measured, all three are level, with {metric} {top}."
     if len(level) > 1:
         leaders = f"{listed(map(in_sentence, level))} are level on top, with {metric} {top}"
     else:
@@ -54,7 +57,8 @@ def _measurement(expected: str | None, outcome: Outcome) -> str:
     if expected is None:
         return f"When measured, {leaders}."
     if expected in level:
-        return f"The measured result agrees: {leaders}."
+        doubt = "" if outcome.surely_behind else ", though the gaps are within the noise"
+        return f"The measured result agrees: {leaders}{doubt}."
     if expected in outcome.surely_behind:
         return f"The measured result disagrees: {leaders} against {shown[expected]}."
     return f"When measured, {leaders} against {shown[expected]}, a gap within the noise."
@@ -147,7 +151,7 @@ def one_column(finding: OneColumn, column: str, classes: list[str]) -> Explanati
             f"Both classes have the same mean of {quoted(column)}, so LDA has no boundary on it."
         )
     middle = (first + second) / 2
-    odds = np.log(finding.threshold / (1 - finding.threshold) * (1 - finding.prior) / finding.prior)
+    odds = float(logit(finding.threshold) - logit(finding.prior))
     return Explanation(
         f"LDA answers {quoted(classes[1])} where {quoted(column)} is "
         f"{'above' if second > first else 'below'} {finding.cut:.4g}. With equal priors and a threshold of "
@@ -158,7 +162,7 @@ def one_column(finding: OneColumn, column: str, classes: list[str]) -> Explanati
                 r"x &= \tfrac{\mu_0 + \mu_1}{2} + \tfrac{\sigma^2}{\mu_1 - \mu_0} \ln\tfrac{t(1 - \pi)}{(1 "
                 r"- t)\pi}",
                 rf"&= {tex(middle, 4)} + \tfrac{{{tex(finding.variance)}}}{{{tex(second - first)}}}"
-                rf" \cdot {term(round(odds, 12))}",
+                rf" \cdot {term(odds)}",
                 f"&= {tex(finding.cut, 4)}",
             )
         ],
@@ -193,6 +197,8 @@ def overtaking(curves: pd.DataFrame, side: str) -> str:
     errors = f"QDA gets {last['qda']:.1%} of {side} rows wrong and LDA {last['lda']:.1%}"
     if rows is None:
         return f"QDA has not overtaken LDA by {largest:,} training rows, where {errors}."
+    if rows == largest:
+        return f"QDA overtakes LDA only with all {largest:,} training rows, where {errors}."
     if rows == curves["rows"].min():
         return f"QDA is ahead of LDA at every size that was tried. With {largest:,} training rows, {errors}."
     return f"QDA stays ahead of LDA from about {rows:,} training rows. With {largest:,}, {errors}."
@@ -201,7 +207,7 @@ def overtaking(curves: pd.DataFrame, side: str) -> str:
 def scenario(claim: str, simulation: Simulation) -> Explanation:
     errors = simulation.errors
     means = errors.mean().sort_values()
-    best, worst = str(means.index[0]), str(means.index[-1])
+    best, *_, worst = map(str, means.index)
     behind = errors.sub(errors[best], axis=0)
     close = [key for key in means.index[1:] if behind[key].mean() <= CLEARLY_APART * behind[key].sem()]
     level = f", level with {listed(map(in_sentence, close))}" if close else ""

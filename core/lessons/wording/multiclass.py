@@ -6,14 +6,17 @@ import pandas as pd
 
 from ...boundaries.study import Study
 from ...text import listed, quoted
-from ..multiclass import CONTESTED, STRATEGIES, UNCLAIMED, Votes
+from ..multiclass import CONTESTED, UNCLAIMED, Votes
 from .pieces import Explanation, Formula, formula, percent, tex
 
 MASKED = 0.8  # least squares finds under this share of the rows that LDA finds
-
-
-def _name(strategy: str) -> str:
-    return "hard votes" if strategy == "hard" else STRATEGIES[strategy].split(",")[0].lower()
+NAMES = {  # inside a sentence
+    "hard": "hard votes",
+    "ova": "one-vs-all",
+    "ovo": "one-vs-one",
+    "softmax": "softmax",
+    "perceptron": "the perceptron",
+}
 
 
 def _models(classes: int) -> Formula:
@@ -29,11 +32,14 @@ def strategies(study: Study, board: pd.DataFrame) -> Explanation:
     if len(best) == len(board):
         top = f"All five strategies tie, with accuracy {accuracy.max():.1%}"
     elif len(best) > 1:
-        top = f"On this split {listed(map(_name, best))} tie, with accuracy {accuracy.max():.1%}"
+        top = (
+            f"On this split {listed(NAMES[strategy] for strategy in best)} tie, with accuracy "
+            f"{accuracy.max():.1%}"
+        )
     else:
         lead = round((accuracy.max() - accuracy.drop(best).max()) * len(study.test))
         top = (
-            f"On this split the top accuracy is {accuracy.max():.1%}, for {_name(best[0])}, which leads by "
+            f"On this split the top accuracy is {accuracy.max():.1%}, for {NAMES[best[0]]}, which leads by "
             f"{lead:,} of {len(study.test):,} rows"
         )
     classes = len(study.classes)
@@ -59,7 +65,7 @@ def _answer(label: str) -> str:
 def votes(finding: Votes) -> Explanation:
     by_answer: dict[str, list[str]] = {}
     for strategy, label in finding.answers.items():
-        by_answer.setdefault(label, []).append(_name(strategy))
+        by_answer.setdefault(label, []).append(NAMES[strategy])
     answers = "; ".join(f"{_answer(label)} by {listed(names)}" for label, names in by_answer.items())
     x, y = finding.point
     table = finding.table
@@ -84,7 +90,8 @@ def votes(finding: Votes) -> Explanation:
 
 def sub_problems(problems: pd.DataFrame, classes: int) -> Explanation:
     means = problems.groupby("strategy")[["rows", "smaller_side"]].mean()
-    rows, sides = means["rows"], means["smaller_side"]
+    rows = means["rows"]
+    sides = means["smaller_side"]
     return Explanation(
         f"One-vs-all solves {classes} problems of {rows['ova']:,.0f} rows, in which the smaller side has "
         f"{sides['ova']:.0%} of the rows on average. One-vs-one solves {comb(classes, 2)} of about "

@@ -12,6 +12,7 @@ from .pieces import Explanation, formula, percent, term, tex, units, vector
 
 SHOWN_TERMS = 2  # of the sum that gives w
 ROWS_PER_COLUMN_SEPARATED = 2  # with fewer, most labellings are separable (Cover, 1965)
+SOLVED_DIGITS = 6  # of the SVM's weights
 KERNEL_NAMES = {"linear": "linear", "polynomial": "polynomial", "rbf": "RBF"}
 
 
@@ -52,7 +53,8 @@ def _sign(update: Update) -> str:
 
 def steps(walk: Walk, update: Update) -> Explanation:
     left = counted(update.errors, "row is", "rows are") if update.errors else "no row is"
-    w, b = update.before[:2], update.before[2]
+    w = update.before[:2]
+    b = update.before[2]
     move = rf"{tex(walk.rate)} \cdot {_sign(update)}"
     return Explanation(
         f"{_mistake(walk, update)}. After the correction, {left} wrong. On this picture the perceptron "
@@ -60,8 +62,8 @@ def steps(walk: Walk, update: Update) -> Explanation:
         [
             formula(
                 f"Row {update.line} is wrong, because ys is not above 0:",
-                rf"s &= w \cdot x + b = {tex(round(update.score, 12))}",
-                rf"ys &= {_sign(update)} \cdot {term(round(update.score, 12))} \le 0",
+                rf"s &= w \cdot x + b = {tex(update.score)}",
+                rf"ys &= {_sign(update)} \cdot {term(update.score)} \le 0",
             ),
             formula(
                 "So the weights move towards it:",
@@ -98,11 +100,11 @@ def dual_steps(primal: Walk, dual: Walk, update: Update) -> Explanation:
         [
             formula(
                 "The score needs only products of rows, and ys is not above 0:",
-                rf"s &= \textstyle\sum_j \alpha_j y_j (x_j \cdot x_{i}) + b = {tex(round(update.score, 12))}",
+                rf"s &= \textstyle\sum_j \alpha_j y_j (x_j \cdot x_{i}) + b = {tex(update.score)}",
             ),
             formula(
                 "So that row's α grows:",
-                rf"\alpha_{i} &\leftarrow {tex(round(alpha - dual.rate, 12))} + {tex(dual.rate)} = "
+                rf"\alpha_{i} &\leftarrow {tex(alpha - dual.rate)} + {tex(dual.rate)} = "
                 f"{tex(alpha)}",
                 rf"b &\leftarrow {tex(update.before[2])} + {tex(dual.rate)} \cdot {_sign(update)}"
                 f" = {tex(update.after[2])}",
@@ -154,7 +156,8 @@ def variants(table: pd.DataFrame) -> Explanation:
 
 
 def many_lines(finding: ManyLines, study: Study) -> Explanation:
-    w, b = finding.weights[:2].round(6), round(finding.weights[2], 6)
+    w = finding.weights[:2].round(SOLVED_DIGITS)
+    b = round(finding.weights[2], SOLVED_DIGITS)
     svm = (
         f"a margin of {finding.margin:.3g} {units(study)}, and "
         f"{counted(len(finding.support), 'support vector')}"

@@ -14,7 +14,8 @@ ROUNDING = 1e-12  # means over folds that differ by less are equal
 
 def overfitting(curve: ErrorCurve, k: int) -> Explanation:
     errors = curve.errors
-    training, held_out = errors["training"][k], errors["held-out"][k]
+    training = errors["training"][k]
+    held_out = errors["held-out"][k]
     best = int(min(curve.best, key=lambda value: abs(value - k)))
     better = f"With k = {best} the held-out error is only {curve.lowest:.1%}"
     if held_out - curve.lowest <= curve.noise:
@@ -59,7 +60,8 @@ def rare_class(finding: RareClass) -> Explanation:
 
 
 def repeated_subjects(finding: FakedScore, visits: int) -> Explanation:
-    careless, careful = finding.careless["knn"], finding.careful["knn"]
+    careless = finding.careless["knn"]
+    careful = finding.careful["knn"]
     sentence = f"The labels of these {PATIENTS} patients were drawn by lot, so the true ROC AUC is 0.5."
     if visits == 1:
         sentence += (
@@ -84,7 +86,8 @@ def repeated_subjects(finding: FakedScore, visits: int) -> Explanation:
 
 
 def leaked_column(finding: FakedScore, refunded: float) -> Explanation:
-    careless, careful = finding.careless["logistic"], finding.careful["logistic"]
+    careless = finding.careless["logistic"]
+    careful = finding.careful["logistic"]
     return Explanation(
         f"A refund is paid to {refunded:.0%} of the customers who left, but only afterwards. With that "
         f"column, logistic regression has ROC AUC {careless:.2f}. With what is known in time to act, it has "
@@ -105,7 +108,8 @@ def _span(accuracies: pd.Series) -> str:
 
 
 def splits(finding: Splits) -> Explanation:
-    single, folds = finding.accuracies["holdout"], finding.accuracies["folds"]
+    single = finding.accuracies["holdout"]
+    folds = finding.accuracies["folds"]
     first, second = single.columns
     lead = single[first] - single[second]
     mean = float(single[first].mean())

@@ -75,12 +75,11 @@ def label(lap: Lap) -> str:
 def _outcome(lap: Lap, optimum: float) -> str:
     if lap.behaviour in ("converges", "diverges"):
         return f"{label(lap)}."
-    return f"{label(lap)}, and ends {lap.loss - optimum:.2g} above it."
+    return f"{label(lap)}, and ends {lap.loss - optimum:.2g} above the optimum."
 
 
 def _outcomes(race: Race) -> str:
-    outcomes = " ".join(_outcome(lap, race.optimum) for lap in race.laps)
-    return f"The optimum is a loss of {race.optimum:.3g}. {outcomes}"
+    return " ".join(_outcome(lap, race.optimum) for lap in race.laps)
 
 
 def optimisers(race: Race, rate: float) -> Explanation:

@@ -46,14 +46,17 @@ def test_the_sentence_quotes_the_leaderboard_and_its_model_is_as_good_as_the_bes
         checks = checks_of(source)
         sentence = words.prediction(checks, outcome(comparison))
         assert numbers_in(sentence)[0] == pytest.approx(scores.max(), abs=5e-4)
-        assert in_sentence(scores.idxmax()) in sentence.partition(". ")[2]
+        leaders = "all three" if scores.round(3).nunique() == 1 else in_sentence(scores.idxmax())
+        assert leaders in sentence.partition(". ")[2]
         assert scores[checks.expected] > scores.max() - 0.02
 
 
 @pytest.mark.parametrize(
     ("scores", "behind", "said"),
     [
-        ({"lda": 0.9, "qda": 0.8, "logistic": 0.7}, [], "agrees: LDA is on top"),
+        ({"lda": 0.9, "qda": 0.8, "logistic": 0.7}, ["qda"], "agrees: LDA is on top, with ROC AUC 0.900."),
+        ({"lda": 0.9, "qda": 0.8, "logistic": 0.7}, [], "though the gaps are within the noise"),
+        ({"lda": 0.9, "qda": 0.9, "logistic": 0.9}, [], "all three are level"),
         ({"qda": 0.9001, "lda": 0.9, "logistic": 0.7}, [], "agrees: QDA and LDA are level"),
         (
             {"qda": 0.9, "lda": 0.89, "logistic": 0.7},
