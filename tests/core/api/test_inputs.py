@@ -11,6 +11,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from tables import csv, customers, gaussians, scores
 
 from clflab.core import InputError, compare
+from clflab.core.data.readers.reading import read_table
 
 X, Y = gaussians()
 GROUPS = np.arange(len(Y)) % 24
@@ -115,3 +116,9 @@ def test_a_bad_input_is_named(arguments, options, cause):
 def test_an_error_says_which_keyword_would_mend_it():
     with pytest.raises(InputError, match=r'reading=\{"header_line": \.\.\.\}'):
         lda(csv(customers()), reading={"header_line": 999})
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.DataFrame])
+def test_long_keys_in_a_frame_keep_their_last_digit(convert):
+    keys = [2**60, 2**60 + 1]
+    assert list(read_table(convert({"key": keys})).frame()["key"]) == list(map(str, keys))

@@ -145,3 +145,41 @@ def test_a_number_among_words_comes_out_of_a_sheet_as_it_went_in():
     rows = [["dose", "id"], [1.234, 1], ["dose", "id"], ["none", 2]]
     table = read_table(xlsx({"New": rows}), expected=Expected(["dose"]))
     assert list(table.frame()["dose"]) == ["1.234", "none"]
+
+
+def test_a_header_that_counts_from_zero():
+    numbers = customers().drop(columns="région").replace({"stays": 1, "leaves": 0})
+    table = read_table(csv(numbers.set_axis(range(4), axis=1)))
+    assert (table.names, len(table)) == (["0", "1", "2", "3"], 200)
+
+
+def test_keys_and_values_above_a_blank_line_are_a_preamble():
+    frame = customers()[["spend", "label"]]
+    same(read(b"Report,Sales\n2024,Q1\n\n" + csv(frame)), frame)
+
+
+def test_r_writes_no_name_above_its_row_names():
+    table = read_table(customers().to_csv(index_label=False).encode())
+    assert table.names == ["column_1", *NAMES]
+
+
+def test_unquoted_decimal_commas_are_not_taken_for_row_names():
+    contents = csv(customers()[["spend", "label"]]).replace(b".", b",")
+    with pytest.raises(InputError, match="decimal commas"):
+        read_table(contents)
+
+
+def test_lines_are_counted_through_line_breaks_in_cells():
+    table = read_table(b'x,note\n1,a\n2,"b\nc"\n3,d\n4,e,extra\n5,f\n')
+    assert (list(table.lines), list(table.set_aside)) == ([2, 3, 5, 7], [6])
+
+
+def test_commas_between_spaces_are_decimal_marks():
+    frame = customers()[["spend", "change", "label"]]
+    contents = csv(frame, sep=" ", decimal=",", header=False)
+    same(read(contents, "column_3"), frame.set_axis(["column_1", "column_2", "column_3"], axis=1))
+
+
+def test_a_space_before_a_quoted_field():
+    frame = customers().replace("north", "north, far")
+    same(read(csv(frame).replace(b',"', b', "')), frame)
