@@ -25,6 +25,7 @@ DIRECTIONS = {"rises": "Higher raises the chance", "falls": "Higher lowers the c
 NO_DIRECTION = "A category, or no one direction"
 DIRECTION_COLOURS = {DIRECTIONS["rises"]: ORANGE, DIRECTIONS["falls"]: BLUE, NO_DIRECTION: TEAL}
 SIGN_COLOURS = {"Raises": ORANGE, "Lowers": BLUE}
+DATE_AXIS = {"format": "%Y-%m-%d", "tickCount": 5, "labelOverlap": "greedy"}
 LABEL_WIDTH = {"expr": "max(110, min(260, containerSize()[0] * 0.35 || 260))"}
 
 
@@ -61,7 +62,13 @@ def effects_chart(comparison: Comparison, column: str, tables: Mapping[str, pd.D
 
     x = number("value", column, nice=False, padding=10)
     if pd.api.types.is_datetime64_any_dtype(observed["value"]):
-        x = {"field": "value", "type": "temporal", "title": column, "scale": {"padding": 10}}
+        x = {
+            "field": "value",
+            "type": "temporal",
+            "title": column,
+            "scale": {"padding": 10},
+            "axis": DATE_AXIS,
+        }
     elif _is_skewed(observed["value"]):
         x = number("value", f"{column} (log scale)", type="log", nice=False, padding=10)
     across = {"field": "value", "type": x["type"]}

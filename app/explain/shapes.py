@@ -1,5 +1,6 @@
 """How the columns act: as curves, as odds ratios, or as the branches of a tree."""
 
+import numpy as np
 import streamlit as st
 
 from clflab.core.errors import InputError
@@ -29,7 +30,7 @@ def effects_section(comparison: Comparison, key: str) -> None:
     others = {other: comparison.names[other] for other in comparison.fitted_models if other != key}
     with widgets.row():
         column = widgets.choice("Column", "column", columns)
-        cycle = _cycle() if features.type_of(column) == "date" else None
+        cycle = _cycle(comparison, key, column) if features.type_of(column) == "date" else None
         options = {"contrasting": "(contrasting models)", "none": "(no other model)"} | others
         beside = widgets.choice("Beside", "beside", options) if others else "none"
     keys = _contrasting(comparison, key) if beside == "contrasting" else [key, *others.keys() & {beside}]
@@ -42,9 +43,15 @@ def effects_section(comparison: Comparison, key: str) -> None:
     show.chart(effects_chart(comparison, column, tables), caption)
 
 
-def _cycle() -> Cycle | None:
-    chosen = widgets.choice("By", "cycle", {"": "The date itself"} | {name: f"Its {name}" for name in LABELS})
-    return next((cycle for cycle in LABELS if cycle == chosen), None)
+def _cycle(comparison: Comparison, key: str, column: str) -> Cycle | None:
+    """At first, whichever part of the date moves the chance most."""
+    parts: dict[str, Cycle | None] = {"date": None, **{cycle: cycle for cycle in LABELS}}
+    spreads = {
+        name: np.std(computed(effects, comparison, key, column, part)["probability"])
+        for name, part in parts.items()
+    }
+    names = {name: name.capitalize() for name in parts}
+    return parts[widgets.choice("By", "cycle", names, max(spreads, key=spreads.__getitem__))]
 
 
 def _contrasting(comparison: Comparison, key: str) -> list[str]:

@@ -24,6 +24,10 @@ def places(dates: pd.Series, cycle: Cycle) -> pd.Series:
     return pd.Series(dates.dt.day_of_week if cycle == "weekday" else dates.dt.hour)
 
 
+def labelled(dates: pd.Series, cycle: Cycle) -> pd.Series:
+    return places(dates, cycle).map(dict(enumerate(LABELS[cycle])))
+
+
 def moved(dates: pd.Series, cycle: Cycle, label: str) -> pd.Series:
     """Each date at that place of its own week, day or year."""
     place = LABELS[cycle].index(label)

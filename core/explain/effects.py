@@ -43,16 +43,21 @@ def effects(comparison: Comparison, key: str, column: str, cycle: Cycle | None =
 
     ranking = Ranking.of(comparison, key)
     values = features.values(column).iloc[comparison.tested]
-    lines = []
+    lines, settings = [], []
     for value, inside in _cycle_points(values, cycle) if cycle else _points(values):
         observed = Share.of(ranking.positive, inside, ranking.units).estimate
         lines.append((value, observed.mean, observed.low, observed.high, int(inside.sum())))
+        # One date would bring its own weekday and hour, so the rows get many dates from around it.
+        is_date = isinstance(value, pd.Timestamp)
+        settings.append(
+            values[inside].sample(SAMPLED_ROWS, replace=True, random_state=0) if is_date else value
+        )
     if not lines:
         raise InputError(f"{quoted(column)} is blank in every held-out row; choose another.")
     table = pd.DataFrame(lines, columns=["value", "observed", "low", "high", "rows"])
 
     line = None if comparison.results[key].probabilistic else _platt(ranking)
-    sweep = _Sweep(column, cycle, table["value"].tolist(), comparison.positive, line)
+    sweep = _Sweep(column, cycle, settings, comparison.positive, line)
     means, rows = zip(*over_folds(comparison, key, SAMPLED_ROWS, sweep.means), strict=True)
     table.insert(1, "probability", np.average(means, axis=0, weights=rows))
     return table
@@ -79,9 +84,9 @@ def _points(values: pd.Series) -> Iterator[tuple[Any, Mask]]:
 
 
 def _cycle_points(dates: pd.Series, cycle: Cycle) -> Iterator[tuple[Any, Mask]]:
-    places = cycles.places(dates, cycle).to_numpy()
-    for place, label in enumerate(cycles.LABELS[cycle]):
-        if (inside := places == place).any():
+    labels = cycles.labelled(dates, cycle)
+    for label in cycles.LABELS[cycle]:
+        if (inside := (labels == label).to_numpy()).any():
             yield label, inside
 
 
@@ -107,6 +112,8 @@ class _Sweep:
         checkpoint()
         if self.cycle:
             value = cycles.moved(fold.features.values(self.column), self.cycle, value)
+        elif isinstance(value, pd.Series):
+            value = value.iloc[np.arange(len(fold.y)) % len(value)]
         scores = fold.fit.scores(fold.features.with_values(self.column, value))
         if self.line is None:
             return positive_values(scores, True, self.positive)

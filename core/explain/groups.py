@@ -52,10 +52,15 @@ def grouped(values: pd.Series, ranges: int = RANGES, max_levels: int = MAX_LEVEL
     else:
         edges = _round_edges(numbers[known], distinct, ranges)
         codes = edges.searchsorted(numbers, "right")
-        ends = [written(edge) for edge in edges]
-        between = [f"{low} to under {high}" for low, high in pairwise(ends)]
-        labels = [f"under {ends[0]}", *between, f"{ends[-1]} and over"]
+        labels = _range_labels([written(edge) for edge in edges], are_dates=values.dtype.kind == "M")
     return _without_empty(np.where(known, codes, len(labels)), [*labels, BLANK], ordered=len(labels))
+
+
+def _range_labels(ends: list[str], are_dates: bool) -> list[str]:
+    if are_dates:  # two dates would not fit beside a chart
+        return [f"before {ends[0]}", *(f"from {end}" for end in ends)]
+    between = [f"{low} to under {high}" for low, high in pairwise(ends)]
+    return [f"under {ends[0]}", *between, f"{ends[-1]} and over"]
 
 
 def _by_level(values: pd.Series, max_levels: int) -> Groups:

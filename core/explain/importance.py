@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..data.features import Features
 from ..diagnostics.decision import positive_values
 from ..diagnostics.held_out import tested_folds, tested_units
 from ..errors import InputError
@@ -18,15 +17,14 @@ from ..execution import checkpoint
 from .direction import Moves, direction
 from .effects import require_used
 from .folds import Fold, over_folds
-from .groups import quantities
 from .losses import Loss, Scorer, mean_loss
 from .stand_ins import stand_ins
 
 SAMPLED_ROWS = 10_000
 # With a rare class, the sample grows until it holds this many of its rows.
 RARE_CLASS_ROWS, MAX_SAMPLED_ROWS = 250, 100_000
-# A small fold is shuffled several times over, to make up this many rows.
-SHUFFLED_ROWS, MAX_SHUFFLES = 1_500, 10
+# A small fold is shuffled several times over, until it makes up this many rows or cells.
+SHUFFLED_ROWS, SHUFFLED_CELLS, MAX_SHUFFLES = 1_500, 60_000, 10
 MAX_COLUMNS = 100
 
 
@@ -93,7 +91,7 @@ def _sample_size(comparison: Comparison) -> int:
 
 def _shuffles(fold: Fold, metric: str, positive: int, seed: int) -> dict[str, _Shuffle]:
     fit, n = fold.fit, len(fold.y)
-    copies = int(np.clip(SHUFFLED_ROWS // n, 1, MAX_SHUFFLES))
+    copies = int(np.clip(min(SHUFFLED_ROWS // n, SHUFFLED_CELLS // fold.features.size), 1, MAX_SHUFFLES))
     originals = np.tile(np.arange(n), copies)
     features = fold.features.take(originals)
     scorer = Scorer(fold.y[originals], positive, metric)
@@ -104,7 +102,7 @@ def _shuffles(fold: Fold, metric: str, positive: int, seed: int) -> dict[str, _S
     before = positive_values(scores, fit.probabilistic, positive)
     random = np.random.default_rng([seed, int(fold.rows[0])])
     shuffles = {}
-    for name in _candidates(fold.features, own_scores):
+    for name in _candidates(fold, own_scores):
         checkpoint()
         order = np.concatenate([random.permutation(n) for _ in range(copies)])
         scores = fit.scores(features.shuffled(name, order))
@@ -115,24 +113,19 @@ def _shuffles(fold: Fold, metric: str, positive: int, seed: int) -> dict[str, _S
     return shuffles
 
 
-def _candidates(features: Features, scores: Floats) -> list[str]:
-    """All columns or, on a wide table, those that go most closely with the model's scores.
+def _candidates(fold: Fold, scores: Floats) -> list[str]:
+    """All columns or, on a wide table, the categories and the numbers that go most with the model's scores.
 
     The labels have no say, or the columns that fit them by luck would be picked and then look important.
     """
-    if len(features.names) <= MAX_COLUMNS:
-        return features.names
-    centred = scores - scores.mean(axis=1, keepdims=True)
-    closeness = {}
-    for name in features.names:
-        numbers = quantities(features.values(name))
-        closeness[name] = np.inf if numbers is None else _covariance_in_spreads(numbers, centred)
-    return sorted(closeness, key=closeness.__getitem__, reverse=True)[:MAX_COLUMNS]
-
-
-def _covariance_in_spreads(numbers: Floats, centred_scores: Floats) -> float:
-    known = np.isfinite(numbers)
-    if not known.any() or not np.ptp(numbers[known]):
-        return 0
-    deviations = numbers[known] - numbers[known].mean()
-    return float(np.abs(centred_scores[:, known] @ deviations).max() / np.linalg.norm(deviations))
+    names, encoder = fold.features.names, fold.fit.encoder
+    if len(names) <= MAX_COLUMNS:
+        return names
+    numbers = encoder.encode(fold.features).dense
+    deviations = numbers - numbers.mean(axis=0)
+    spreads = np.linalg.norm(deviations, axis=0)
+    closeness = np.full(encoder.width, np.inf)
+    covariances = np.abs((scores - scores[:, :1]) @ deviations).max(axis=0)
+    closeness[: len(spreads)] = covariances / np.where(spreads > 0, spreads, np.inf)
+    ranked = np.take(encoder.sources, np.argsort(-closeness, kind="stable"))
+    return list(dict.fromkeys(ranked.tolist()))[:MAX_COLUMNS]

@@ -10,16 +10,17 @@ RANGES = 10
 MAX_LEVELS = 20
 MIN_EXPLAINED = 0.5  # of a column's variation, by its stand-in
 MAX_STAND_INS = 3
+MAX_COLUMNS = 30
 
 
 def stand_ins(features: Features, names: list[str]) -> dict[str, tuple[str, ...]]:
-    """For each of these columns, the others among them that predict it best, if any does so well."""
+    """For each of the first of these columns, the others that predict it best, if any does so well."""
     rows = np.sort(np.random.default_rng(0).permutation(len(features))[:SAMPLED_ROWS])
     sample = features.take(rows)
     names = [name for name in names if features.type_of(name) != "text"]
     groups = {name: grouped(sample.values(name), RANGES, MAX_LEVELS) for name in names}
     result = {}
-    for name in names:
+    for name in names[:MAX_COLUMNS]:
         explained = {other: _explained(groups[name], groups[other]) for other in names if other != name}
         close = [other for other, share in explained.items() if share >= MIN_EXPLAINED]
         result[name] = tuple(sorted(close, key=explained.__getitem__, reverse=True)[:MAX_STAND_INS])

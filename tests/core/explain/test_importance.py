@@ -147,4 +147,7 @@ def test_a_dates_effect_can_be_followed_by_weekday_hour_and_month():
     assert hours["21:00"] > hours["09:00"] + 0.2
     assert len(months) == 12
     assert np.ptp(months) < 0.2
-    assert effects(result, "logistic", "when")["value"].is_monotonic_increasing
+    over_time = effects(result, "logistic", "when")
+    assert over_time["value"].is_monotonic_increasing
+    assert np.ptp(over_time["probability"]) < 0.2
+    assert importance(result, "logistic").loc["when", "highest"] in ("Friday", *hours["18:00":].index)
