@@ -66,7 +66,7 @@ class DateFeature(Feature):
         doubts = [stray, *blank_doubts(column.blank_rows, self.usual.missing_rate)]
         if not self.counted:  # later dates are to be expected, and have the same weekdays
             return Cells(self, days, doubts)
-        return Cells(self, days, [*doubts, self.usual.range_doubt(days)], self.usual.drifted(days))
+        return Cells(self, days, [*doubts, *self.usual.range_doubts(days)], self.usual.drifted(days))
 
     def _days(self, column: RawColumn) -> Floats:
         if column.numeric:

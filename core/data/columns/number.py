@@ -56,12 +56,7 @@ class NumberFeature(Feature):
         doubts += converted
         blank = np.isnan(values) if numbers.stray is None else np.isnan(values) & ~numbers.stray
         doubts += blank_doubts(blank, self.usual.missing_rate)
-        if self.usual.on_smaller_scale(values):
-            doubts.append(
-                Doubt("other_unit", ~np.isnan(values), "values so small that their unit may differ")
-            )
-        else:
-            doubts.append(self.usual.range_doubt(values))
+        doubts += self.usual.range_doubts(values)
         return Cells(self, values, doubts, self.usual.drifted(values))
 
     @property

@@ -14,9 +14,12 @@ MARGIN = 0.5  # a value is far outside once it passes the training range by this
 SHRUNK = 5  # or, in a column that stays well above 0, once it is this many times below the smallest
 NARROW = 200  # the largest value of such a column is under this many times its smallest
 OTHER_SCALE = 20  # a whole column this many times too small is in another unit
+MANY_FAR = 0.2  # and so may one with this share of its values far outside
+MIN_FAR_ROWS = 3
 MIN_DRIFT_ROWS = 20
 DRIFTED_SHARE = 0.3  # how far a share of rows must move for the column to have drifted
 DRIFT_ERRORS = 4  # and by how many standard errors
+UNLIKELY = 0.001
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,16 @@ class Usual:
         """Whether the values are of the training values' size."""
         return not self.far_outside(values).any() and not self.on_smaller_scale(values)
 
-    def range_doubt(self, values: Floats) -> Doubt:
-        return Doubt("far_outside", self.far_outside(values), "a value far outside the training range")
+    def range_doubts(self, values: Floats) -> list[Doubt]:
+        """Where many values are far outside, those that happen to fall inside are no more to be trusted."""
+        known = ~np.isnan(values)
+        if self.on_smaller_scale(values):
+            return [Doubt("other_unit", known, "values so small that their unit may differ")]
+        far = self.far_outside(values)
+        doubts = [Doubt("far_outside", far, "a value far outside the training range")]
+        if far.sum() >= max(MIN_FAR_ROWS, MANY_FAR * known.sum()):
+            doubts.append(Doubt("other_unit", known & ~far, "values so often out of range that their unit may differ"))
+        return doubts
 
     def on_smaller_scale(self, values: Floats) -> bool:
         """Whether varied values are all far too small, though perhaps inside the range."""
@@ -88,7 +99,7 @@ def blank_doubts(blank: Mask, missing_rate: float) -> list[Doubt]:
     """Blanks are ordinary only as far as training had them."""
     if not missing_rate:
         return [Doubt("new_blanks", blank, "a blank where training had none")]
-    wholly_blank = blank.all() and missing_rate ** len(blank) < 0.001
+    wholly_blank = blank.all() and missing_rate ** len(blank) < UNLIKELY
     count = int(blank.sum())
     if wholly_blank or (count > missing_rate * len(blank) and share_moved(count, len(blank), missing_rate)):
         return [Doubt("new_blanks", blank, "a blank, far more often than in training")]

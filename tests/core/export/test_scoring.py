@@ -120,6 +120,12 @@ def test_what_cannot_be_converted_gives_each_row_a_reason_and_the_table_a_notice
     assert sum(reason in notice for notice in scored.attrs["notices"]) == 1
 
 
+def test_pounds_for_kilograms_put_every_row_in_doubt_though_some_are_in_range(model):
+    warnings = model.predict(csv(NEW.assign(weight=KILOS.astype(float) * 2.2 - 30)))["warning"]
+    assert 0 < warnings.str.contains("far outside").mean() < 0.9
+    assert (warnings != "").all()
+
+
 def test_only_the_rows_in_doubt_are_warned_of(model):
     rows = NEW.copy()
     rows.loc[3, ["weight", "height"]] = ["900 kg", "soon"]

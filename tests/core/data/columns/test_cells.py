@@ -79,6 +79,8 @@ def test_limits_dots_and_units_among_numbers(cells, numbers):
         ("x", RANDOM.choice(RANDOM.integers(10_000, 99_999, 30), 300), "category"),
         ("x", [f"{n:05}" for n in RANDOM.integers(500, 540, 300)], "category"),
         ("x", RANDOM.choice(np.arange(20, 90, 2) * 1_000, 300), "number"),
+        ("x", RANDOM.choice(["01", "02", "03", "10"], 300), "category"),
+        ("x", [f"{n:02}" for n in RANDOM.integers(1, 90, 300)], "number"),
         ("x", RANDOM.integers(1980, 2020, 300), "number"),
         ("x", RANDOM.choice([1099, 1249, 1499, 1599, 1999, 2499, 2999, 3495, 4999], 300), "number"),
         ("lines_of_code", RANDOM.integers(10, 60, 300), "number"),
