@@ -20,6 +20,8 @@ from .formats import DAMAGED, unpacked
 from .plain import from_plain
 from .saved_model import Record, SavedModel
 
+__all__ = ["SavedModel", "load_model", "refit"]
+
 RECORDED_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 SCORED_ROWS = 20_000  # how many rows a saved model is expected to score at once, for its time budget
 

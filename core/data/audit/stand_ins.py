@@ -52,7 +52,9 @@ def _suspects(sample: Floats) -> Ints:
     values = sample.take(from_zero, 1)
     next_lowest = np.where(values > 0, values, np.inf).min(axis=0)
     mostly_above = 2 * (values == 0).sum(axis=0) < len(sample)
-    suspects[from_zero] |= mostly_above & (next_lowest < high[from_zero]) & (high[from_zero] < ZERO_GLANCE * next_lowest)
+    suspects[from_zero] |= (
+        mostly_above & (next_lowest < high[from_zero]) & (high[from_zero] < ZERO_GLANCE * next_lowest)
+    )
     return np.flatnonzero(suspects)
 
 

@@ -71,7 +71,9 @@ class Usual:
         far = self.far_outside(values)
         doubts = [Doubt("far_outside", far, "a value far outside the training range")]
         if far.sum() >= max(MIN_FAR_ROWS, MANY_FAR * known.sum()):
-            doubts.append(Doubt("other_unit", known & ~far, "values so often out of range that their unit may differ"))
+            doubts.append(
+                Doubt("other_unit", known & ~far, "values so often out of range that their unit may differ")
+            )
         return doubts
 
     def on_smaller_scale(self, values: Floats) -> bool:
