@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from .data.builtin.samples import sample_frame
     from .errors import InputError
     from .evaluation.comparison import Comparison
-    from .export.model_file import SavedModel, load_model, refit
+    from .export.model_file import load_model, refit
+    from .export.saved_model import SavedModel
     from .result import Result
 
 __all__ = [
@@ -33,7 +34,7 @@ _MODULES = {
     "Comparison": ".evaluation.comparison",
     "InputError": ".errors",
     "Result": ".result",
-    "SavedModel": ".export.model_file",
+    "SavedModel": ".export.saved_model",
     "compare": ".api.comparing",
     "generated_frame": ".data.builtin.generators",
     "load_model": ".export.model_file",
