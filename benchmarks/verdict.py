@@ -1,7 +1,8 @@
 """How often the intervals and the verdict are right.
 
-`python -m benchmarks.verdict PART [runs] [textbook | default]`, where PART is coverage, noise, weak, equal or
-linear; or `python -m benchmarks.verdict seeds FILE TARGET`.
+`python -m benchmarks.verdict PART [runs] [default | textbook | id,id,...] [case ...]`, where PART is
+coverage, noise, weak, equal or linear, and only the first two take cases; or
+`python -m benchmarks.verdict seeds FILE TARGET`.
 """
 
 import sys
@@ -15,7 +16,7 @@ from clflab.core import compare
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import POSITION
 from clflab.core.evaluation.runs import compare_runs
-from clflab.core.models.registry import BASELINE_ID, DEFAULT_MODELS, TEXTBOOK_MODELS
+from clflab.core.models.registry import DEFAULT_MODELS, TEXTBOOK_MODELS
 
 from .verdict_tables import NOISE, WITH_SIGNAL, Case, linear, shifted
 
@@ -58,33 +59,34 @@ def interval_checks(case: Case, seed: int, models: Sequence[str]) -> Iterator[di
             }
 
 
-def coverage(runs: int, models: Sequence[str]) -> None:
+def coverage(runs: int, models: Sequence[str], *cases: str) -> None:
+    tables = []
+    for name in cases or WITH_SIGNAL:
+        checks = [check for seed in range(runs) for check in interval_checks(WITH_SIGNAL[name], seed, models)]
+        tables.append(pd.DataFrame(checks))
+        print(f"{name}: {described(tables[-1])}", flush=True)
+    print(f"All together: {described(pd.concat(tables))}")
+
+
+def described(checks: pd.DataFrame) -> str:
     """Width is over the narrowest that would cover: the same intervals, shrunk until 95% just hold."""
-    models = [name for name in models if name != BASELINE_ID]
-    for name, case in WITH_SIGNAL.items():
-        checks = pd.DataFrame(
-            [check for seed in range(runs) for check in interval_checks(case, seed, models)]
-        )
-        by_metric = checks.groupby("metric")["covered"].mean()
-        cells = checks.groupby(["model", "metric"])["covered"].agg(["mean", "size"])
-        cells = cells.loc[cells["size"] >= runs / 2, "mean"]
-        auc = checks[checks["metric"] == "roc_auc"]
-        by_model = auc.groupby("model")["covered"].mean()
-        widths = 1 / auc.groupby("model")["used"].quantile(0.95)
-        top = auc.loc[auc["top"], "covered"].mean()
-        print(
-            f"{name}: ROC AUC covered {by_model.mean():.1%}, top model {top:.1%},",
-            f"worst {by_model.min():.1%} ({by_model.idxmin()}); width {widths.median():.2f} (median model),",
-            f"{widths.max():.2f} ({widths.idxmax()}); all metrics {by_metric.mean():.1%},",
-            f"worst {by_metric.min():.1%} ({by_metric.idxmin()}),",
-            f"worst pair {cells.min():.1%} {cells.idxmin()}",
-            flush=True,
-        )
+
+    def mean_and_worst(table: pd.DataFrame, by: str | list[str]) -> str:
+        shares = table.groupby(by)["covered"].mean()
+        return f"{shares.mean():.1%}, worst {shares.min():.1%} {shares.idxmin()}"
+
+    auc = checks[checks["metric"] == "roc_auc"]
+    top = auc.loc[auc["top"], "covered"].mean()
+    widths = 1 / auc.groupby("model")["used"].quantile(0.95)
+    return (
+        f"ROC AUC covered {mean_and_worst(auc, 'model')}; top model {top:.1%}; "
+        f"all scores {mean_and_worst(checks, ['model', 'metric'])}; width {widths.round(2).to_dict()}"
+    )
 
 
-def noise(runs: int, models: Sequence[str]) -> None:
-    for name, case in NOISE.items():
-        print(f"{name}: a winner in {winners(case, runs, models):.1%}", flush=True)
+def noise(runs: int, models: Sequence[str], *cases: str) -> None:
+    for name in cases or NOISE:
+        print(f"{name}: a winner in {winners(NOISE[name], runs, models):.1%}", flush=True)
 
 
 def weak(runs: int, models: Sequence[str]) -> None:
@@ -129,8 +131,8 @@ def seeds(path: str, target: str) -> None:
 PARTS = {"coverage": coverage, "noise": noise, "weak": weak, "equal": equal, "linear": linear_data}
 
 
-def main(part: str, runs: str = "200", line_up: str = "default") -> None:
-    PARTS[part](int(runs), LINE_UPS[line_up])
+def main(part: str, runs: str = "200", line_up: str = "default", *cases: str) -> None:
+    PARTS[part](int(runs), LINE_UPS.get(line_up) or line_up.split(","), *cases)
 
 
 if __name__ == "__main__":

@@ -123,7 +123,8 @@ class Summariser:
                 False, findings.best if findings else None, [], None, advice, advice, provisional=True
             )
         if findings is None:
-            advice = wording.no_contender(self.contest.metric, self.contest.design.tested.size)
+            two_classes = self._baseline["roc_auc"] is not None
+            advice = wording.no_contender(self.contest.metric, self.contest.design.tested.size, two_classes)
             return Verdict(False, None, [], None, advice, advice)
         facts = self._facts(findings)
         advice, *details = wording.verdict_sentences(findings, facts)

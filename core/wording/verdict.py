@@ -37,9 +37,11 @@ class Facts:
     other_reading: OtherReading | None
 
 
-def no_contender(metric: str, size: SampleSize) -> str:
+def no_contender(metric: str, size: SampleSize, folds_hold_two_classes: bool) -> str:
     if np.count_nonzero(size.by_class) < 2:
         return f"The tested rows all have one class, so {in_a_sentence(metric)} is not defined. Add others."
+    if not folds_hold_two_classes:
+        return f"No test fold holds two classes, so {in_a_sentence(metric)} is not defined. Use fewer folds."
     return f"No model besides the baseline has a score for {in_a_sentence(metric)}, so there is no verdict."
 
 
@@ -99,7 +101,7 @@ def _no_winner(findings: Findings, facts: Facts) -> Iterator[str]:
     yield "No model is recommended: none clearly beats guessing."
     yield f"The top one is {top}, and with {_evidence(facts)} that may be luck."
     if findings.needed:
-        yield f"If its lead is real, about {_needed(findings.needed, facts)} would show it."
+        yield f"If there is a real signal, about {_needed(findings.needed, facts)} would show it."
     else:
         yield "Look for more telling columns."
 
