@@ -132,7 +132,7 @@ def _audited(table: Table, data: Data, test: Table | None) -> Dataset:
     copies = copy_groups(others, lambda column: cell_values(column)[labels.rows], labels.y)
     structure = find_structure(columns, target, labels, data, copies)
     features, excluded, feature_notices = choose_features(columns, labels, data, target, structure.keys)
-    leaks = find_leaks(features, labels.y, labels.classes)
+    leaks = find_leaks(features, labels.y, labels.classes, structure.dependence)
     notices = [
         *table.notices,
         *labels.notices,

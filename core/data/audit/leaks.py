@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Ints, blocks, spaced
+from ...folds import Dependence
 from ...notices import Notice
 from ...text import listed, quoted
 from ..features import Features
@@ -15,6 +16,8 @@ MIN_RECODED_ROWS = 10
 GLANCE_ROWS = 30  # of each class; so few clear most columns
 GLANCE_AGREEMENT = 0.7
 ROWS_PER_CLASS = 500
+ROWS_PER_UNIT = 4
+CLOCK_SLIPS = 0.05  # of a column's changes go against the rest, at most, if it keeps time
 AGREEMENT = 0.96
 # A column that only one class has: the other classes hold one value, such as 0 or a blank, and it does not.
 MIN_CLASS_ROWS = 15
@@ -54,11 +57,17 @@ def is_recoded_target(values: np.ndarray, y: Ints, n_classes: int) -> bool:
     return len(pd.unique(codes * n_classes + y[known])) == n_classes == len(pd.unique(y[known]))
 
 
-def find_leaks(features: Features, y: Ints, classes: list[str]) -> Leaks:
-    if len(y) < MIN_ROWS:
+def find_leaks(features: Features, y: Ints, classes: list[str], dependence: Dependence) -> Leaks:
+    # One subject's rows share a class and are neighbours in many columns, which is no leak.
+    rows = np.arange(len(y))
+    if dependence.units is not None:
+        rows = rows[pd.Series(rows).groupby(dependence.units * len(classes) + y).cumcount() < ROWS_PER_UNIT]
+    if len(rows) < MIN_ROWS:
         return Leaks()
-    rows = _of_each_class(y, ROWS_PER_CLASS)
+    rows = rows[_of_each_class(y[rows], ROWS_PER_CLASS)]
     sample = features.take(rows)
+    if dependence.times is not None:
+        sample = _without_clocks(sample, dependence.times[rows])
     direct = sample.direct()
     revealing = _revealing(direct, y[rows])
     exclusive = _exclusive(sample, y[rows])
@@ -74,6 +83,16 @@ def find_leaks(features: Features, y: Ints, classes: list[str]) -> Leaks:
     if pair := _revealing_difference(sample, y[rows]):
         return Leaks(pair, "differ by an amount that all but gives the label away")
     return Leaks()
+
+
+def _without_clocks(features: Features, times: Floats) -> Features:
+    """Neighbours in a column that rises with time share a spell, which is no leak either."""
+    steps = np.diff(features.numbers[np.argsort(times, kind="stable")], axis=0)
+    rises = (steps > 0).sum(axis=0)
+    falls = (steps < 0).sum(axis=0)
+    clocks = np.flatnonzero(np.minimum(rises, falls) < CLOCK_SLIPS * (rises + falls))
+    names = {features.names[column] for column in clocks}
+    return features.only([name for name in features.names if name not in names])
 
 
 def _of_each_class(y: Ints, count: int) -> Ints:

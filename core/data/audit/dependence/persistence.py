@@ -58,11 +58,13 @@ def follows(survey: Survey, rows: Ints, clock: int | None = None, days: Floats |
     return drifting and _autocorrelation(unexplained) >= least_spells
 
 
-def drift(survey: Survey, rows: Ints) -> Floats:
-    """How much each measurement resembles that in the row before."""
+def drift(survey: Survey, rows: Ints, lag: int) -> float:
+    """The median autocorrelation of the measurements, if there are several."""
     sample = survey.take(rows)
     columns = _unexplained_columns(survey, sample, _Sorting.of(survey, sample, dated=False))
-    return np.array([_autocorrelation(column, (1,)) for column in columns])
+    if len(columns) < 2:
+        return 0
+    return float(np.median([_autocorrelation(column, (lag,)) for column in columns]))
 
 
 def memory(y: Ints) -> int:

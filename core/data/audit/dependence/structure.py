@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ....arrays import Floats, Ints
+from ....caching import cached_property
 from ....errors import InputError
 from ....experiment import Data
 from ....folds import Dependence, joined, last_rows
@@ -37,7 +38,7 @@ class Structure:
     found: bool = False  # the groups or times are the audit's, not the user's
     keys: tuple[str, ...] = ()  # columns that the audit found to do nothing but name the groups
 
-    @property
+    @cached_property
     def dependence(self) -> Dependence:
         units = joined(self.groups, joined(self.copies, self.near_copies))
         return Dependence(units, self.times, self.gap, self.series)

@@ -17,6 +17,8 @@ MANY_TIMES = 100
 MIN_KNOWN = 0.85  # of the rows have a time
 EVEN = 0.02  # of the range; a sample of evenly spaced values strays no further from its ranks
 MAX_CLOCKS = 3
+WANDER_PARTS = 20
+WANDERING = 0.3  # the autocorrelation, one such part of a recording apart
 MAX_SERIES = 3  # columns tried as the one that tells several series apart
 
 
@@ -99,13 +101,16 @@ def _by_file(survey: Survey) -> TimeOrder | None:
         dependent = (rows for rows in _stretches(survey, times) if follows(survey, rows))
         return next((TimeOrder(None, times, _gap(survey, rows, times)) for rows in dependent), None)
     # Sorted by class, which is no time order unless each class is a recording of its own.
-    for rows in _stretches(survey, times):
-        drifts = drift(survey, rows)
-        if len(drifts) > 1 and np.median(drifts) >= STRONG_DRIFT:
-            starts = np.flatnonzero(np.diff(survey.y, prepend=-1))
-            first = np.repeat(starts, sizes[survey.y[starts]])
-            return TimeOrder(None, (times - first) / sizes[survey.y], 0, within_classes=True)
-    return None
+    stretches = list(_stretches(survey, times))
+    if all(drift(survey, rows, 1) < STRONG_DRIFT for rows in stretches):
+        return None
+    # Columns that wander all through a recording would tell any two stretches apart, whatever their class.
+    whole = stretches[0]
+    if drift(survey, whole, max(len(whole) // (WANDER_PARTS * np.count_nonzero(sizes)), 1)) >= WANDERING:
+        return TimeOrder(None, times, 0)
+    starts = np.flatnonzero(np.diff(survey.y, prepend=-1))
+    first = np.repeat(starts, sizes[survey.y[starts]])
+    return TimeOrder(None, (times - first) / sizes[survey.y], 0, survey.y, within_classes=True)
 
 
 def _gap(survey: Survey, rows: Ints, times: Floats) -> float:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from tables import csv, customers
 
+from benchmarks.dependence import series, subjects
 from clflab.core.data.dataset import build_dataset
 from clflab.core.data.readers.reading import read_table
 from clflab.core.experiment import Data
@@ -66,3 +67,14 @@ def test_two_dates_whose_gap_is_the_label():
 )
 def test_merely_strong_columns_raise_no_alarm(columns):
     assert audited(**columns).leaks == []
+
+
+def test_a_clock_or_a_subjects_constant_is_no_leak_but_a_refund_among_them_is():
+    random = np.random.default_rng(0)
+    days = series(random, "file").assign(population=np.cumsum(random.random(800)).round(2))
+    visits = subjects(random, count=20, visits=40)
+    visits["weight"] = random.normal(70, 9, 20)[pd.factorize(visits["patient_id"])[0]]
+    for frame in (days, visits):
+        refund = AMOUNT[:800] * (frame["label"] == "yes")
+        dataset = build_dataset(read_table(csv(frame.assign(refund=refund))), Data(target="label"))
+        assert dataset.leaks == ["refund"]
