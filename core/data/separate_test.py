@@ -14,7 +14,7 @@ from .audit.target import NO_LABEL, SMALLEST_CLASS
 from .columns.column import Column, Columns
 from .columns.spelling import BLANK, match
 from .features import Features, Schema
-from .matching import locate, matched_features
+from .matching import locate, match_table
 from .table import Table
 
 UNKNOWN = -1
@@ -47,12 +47,12 @@ def read_test(test: Table, training: Table, schema: Schema, target: str, classes
         located = {name: theirs for name in training.names if (theirs := test.find(name))} | located
     y, notices = _labels(columns[located[target]], classes)
     rows = np.flatnonzero(y != UNKNOWN)
-    features, feature_notices = matched_features(columns, schema, located, rows)
+    matched = match_table(columns, schema, located, rows)
     notices = [
         Notice(notice.code, f"Test file: {notice.text}")
-        for notice in [*test.notices, *feature_notices, *notices]
+        for notice in [*test.notices, *matched.notices, *notices]
     ]
-    return SeparateTest(columns, located, rows, y[rows], features, notices)
+    return SeparateTest(columns, located, rows, y[rows], matched.features, notices)
 
 
 def _labels(column: Column, classes: list[str]) -> tuple[Ints, list[Notice]]:

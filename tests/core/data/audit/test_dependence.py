@@ -167,7 +167,7 @@ def test_samples_find_dependence_in_a_tall_table():
 def test_recordings_of_one_class_after_another_are_split_in_time_within_each():
     walks = made(series, clock="file").assign(label=np.repeat(["rest", "walk"], 400))
     assert not nearest_neighbour(walks).summary.verdict.beats_baseline
-    frame = walks.assign(**walks.drop(columns="label").diff(8).fillna(0).round(3))
+    frame = walks.assign(**walks.drop(columns="label").diff(8).fillna(walks).round(3))
     plan = make_plan(audited(frame), Split(), 0)
     assert_array_equal(plan.training_rows(0), [*range(66), *range(400, 466)])
 
