@@ -13,7 +13,8 @@ from ...limits import enforce
 from ...notices import Notice
 from ...text import counted, listed, quoted
 from ..columns.column import Column, Columns
-from ..columns.raw import FEW_LEVELS, Categories
+from ..columns.distinct import Categories
+from ..columns.raw import FEW_LEVELS
 from ..columns.spelling import BLANK
 
 SMALLEST_CLASS = 5

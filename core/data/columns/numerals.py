@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...arrays import Floats, Ints, Mask
 from ..table import Text
 from .spelling import MISSING_NUMBER_MARKS
-from .units import CURRENCY, conversion, is_measure, is_sign, unit_key
+from .units import CURRENCY, conversion, could_multiply, is_measure, is_sign, unit_key
 
 LARGEST = 1e150  # past this, squares overflow, so a value is treated like an infinity
 MAX_LENGTH = 100  # longer text is no number, which also bounds the time that any pattern can take
@@ -147,13 +147,13 @@ class Numerals:
         code = 1 + int(counts[1:].argmax())
         unit = self.units[code]
         sizes = np.abs(self.values("point"))
-        bare = sizes[(self.unit_codes == 0) & (sizes > 0)]  # a bare 0 needs no unit
+        bare = sizes[(self.unit_codes == 0) & (sizes > 0) & ~self.bounded]  # 0 and <5 need no unit
         if is_sign(unit):
             return unit if counts[code] >= len(bare) else NO_UNIT
         if not is_measure(unit):
-            return (
-                unit if not len(bare) and counts[1:].sum() == counts[code] > len(self.text) / 2 else NO_UNIT
-            )
+            alone = counts[1:].sum() == counts[code] > len(self.text) / 2
+            if not alone or (len(bare) and could_multiply(unit)):
+                return NO_UNIT
         typical = np.median(sizes[self.valid & (self.unit_codes == code)])
         similar = not len(bare) or typical / SIMILAR_SIZE <= np.median(bare) <= typical * SIMILAR_SIZE
         return unit if similar else NO_UNIT

@@ -5,15 +5,15 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Floats, Ints, Mask
 from ...caching import cached_property
 from ...errors import InputError
 from ...text import quoted
-from ..table import Table, Text
+from ..table import Table
 from .dates import FIRST_PACKED_DATE, LAST_PACKED_DATE, day_order, days, packed_days
+from .distinct import Categories, Distinct, categories_of, distinct_of
 from .numerals import (
     FEW_NUMBERS,
     LARGEST,
@@ -26,7 +26,7 @@ from .numerals import (
     missing_marks,
     plain_numbers,
 )
-from .spelling import BLANK, canonical, sort_key
+from .spelling import BLANK
 
 FEW_LEVELS = 30
 HEAD = 2_000  # rows that are enough to show what kind of numbers a column holds
@@ -45,23 +45,9 @@ class Surroundings(Protocol):
 
 
 @dataclass(frozen=True)
-class Distinct:
-    codes: Ints  # each row's place among the texts
-    texts: Text
-    counts: Ints
-
-
-@dataclass(frozen=True)
 class Numbers:
     values: Floats
     stray: Mask | None  # where something other than a finite number or a missing mark stood, if anywhere
-
-
-@dataclass(frozen=True)
-class Categories:
-    codes: Ints
-    levels: list[str]  # sorted; BLANK is one of them if a value is missing
-    merged: dict[str, list[str]]  # label: its other spellings
 
 
 class RawColumn:
@@ -78,18 +64,7 @@ class RawColumn:
 
     @cached_property
     def distinct(self) -> Distinct:
-        if isinstance(self.cells, np.ndarray):
-            codes, values = pd.factorize(self.cells + 0.0, use_na_sentinel=False)  # adding 0 makes −0 into 0
-            spelled = [
-                BLANK if value != value else repr(value).removesuffix(".0") for value in values.tolist()
-            ]
-            texts = pa.array(spelled, pa.string())
-        else:
-            chunked = isinstance(self.cells, pa.ChunkedArray)
-            encoded = (self.cells.combine_chunks() if chunked else self.cells).dictionary_encode()
-            codes = encoded.indices.to_numpy()
-            texts = encoded.dictionary
-        return Distinct(codes, texts, np.bincount(codes, minlength=len(texts)))
+        return distinct_of(self.cells)
 
     @property
     def codes(self) -> Ints:
@@ -272,21 +247,5 @@ class RawColumn:
 
     def categories(self, merge: bool = True) -> Categories:
         if merge not in self._categories:
-            self._categories[merge] = _categories(self.distinct, merge)
+            self._categories[merge] = categories_of(self.distinct, merge)
         return self._categories[merge]
-
-
-def _categories(distinct: Distinct, merge: bool) -> Categories:
-    spellings = distinct.texts.to_pylist()
-    labels = canonical(spellings, distinct.counts.tolist(), merge)
-    levels = sorted(set(labels), key=sort_key)
-    place = {label: position for position, label in enumerate(levels)}
-    variants: dict[str, list[str]] = {}
-    for spelling, label in zip(spellings, labels, strict=True):
-        variants.setdefault(label, []).append(spelling)
-    merged = {
-        label: sorted(set(spelled) - {label})
-        for label, spelled in variants.items()
-        if label and len(spelled) > 1
-    }
-    return Categories(np.array([place[label] for label in labels], np.int32)[distinct.codes], levels, merged)

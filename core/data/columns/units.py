@@ -55,8 +55,12 @@ def is_sign(unit: str) -> bool:
 
 
 def is_measure(unit: str) -> bool:
-    """Whether it is a known unit, rather than perhaps a multiplier such as the k of 12k."""
     return unit in _SIZES
+
+
+def could_multiply(unit: str) -> bool:
+    """As the k of 12k does, so that a number without it is of another size."""
+    return len(unit) == 1 or unit in ("mn", "bn", "mio", "mrd", "million", "billion", "thousand", "lakh")
 
 
 def conversion(unit: str, wanted: str) -> float | None:

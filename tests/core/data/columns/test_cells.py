@@ -60,6 +60,7 @@ def test_words_typed_as_dates_are_refused():
     ("cells", "numbers"),
     [
         (["<1.0", "> 50", "≤2", "."], [1, 50, 2, np.nan]),
+        (["<5", "21"] + [f"{n} mg/L" for n in range(10, 40)], [5, 21, 10]),
         (["20 kg", "21", "22000 g"] + [f"{n} kg" for n in range(15, 30)], [20, 21, 22]),
     ],
 )
