@@ -93,13 +93,6 @@ def match_table(columns: Columns, schema: Schema, located: dict[str, str], rows:
     return Matched(features, notices, matched)
 
 
-def matched_features(
-    columns: Columns, schema: Schema, located: dict[str, str], rows: Ints
-) -> tuple[Features, list[Notice]]:
-    matched = match_table(columns, schema, located, rows)
-    return matched.features, matched.notices
-
-
 def row_names(table: Table, name: str, rows: Ints) -> pd.Series:
     """The cells of the column that identifies the rows, as text."""
     names: pd.Series = table.text(table.names.index(name)).take(rows).to_pandas()
