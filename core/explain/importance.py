@@ -109,7 +109,8 @@ def _shuffles(fold: Fold, metric: str, positive: int, seed: int) -> dict[str, _S
         shuffled = scorer.score(scores, fit.rule.decide(scores), fit.probabilistic)
         changes = positive_values(scores, fit.probabilistic, positive) - before
         moves = Moves(fold.rows[originals], fold.rows[order], changes)
-        shuffles[name] = _Shuffle(intact.loss_to(shuffled, fold.units[originals]), moves)
+        loss = intact.loss_to(shuffled, fold.units[originals]) if n > 1 else Loss(np.nan)
+        shuffles[name] = _Shuffle(loss, moves)
     return shuffles
 
 

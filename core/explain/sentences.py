@@ -50,6 +50,8 @@ def direction_in_words(direction: str, highest: str, column: str = "it") -> str:
 def drivers(comparison: Comparison, key: str, table: pd.DataFrame) -> str:
     name = comparison.names[key]
     clear = table[table["low"] > 0]
+    if table["importance"].isna().all():
+        return f"What drives {name} cannot be measured, as no fold holds out enough rows of each class."
     if clear.empty:
         return f"No single column clearly matters to {name} on held-out rows."
     first, *others = clear.index[:NAMED]

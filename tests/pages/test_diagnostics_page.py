@@ -2,7 +2,7 @@
 
 import re
 
-from dashboard import charts, choose, labelled, open_page, shown, uploaded, visit_of, words
+from dashboard import charts, choose, go, labelled, open_page, shown, uploaded, visit_of, words
 from tables import csv, customers
 
 from clflab.core.diagnostics.thresholds import Goal
@@ -66,3 +66,15 @@ def test_the_ranked_list_has_the_rows_that_the_sentence_counts():
         f"25 rows that Logistic regression ranks highest, {(rows['Actual'] == 'leaves').sum()} are"
         in words(app)
     )
+
+
+def test_with_three_classes_the_threshold_reaches_export():
+    table = customers(300)
+    table.loc[table["change"] > 1, "label"] = "upgrades"
+    app = open_page(
+        "diagnostics", uploaded(csv(table), models=["lda"]), diagnostics="threshold", export="model"
+    )
+    assert "Picking the likeliest class" in words(app)
+    labelled(app.slider, "Threshold").set_value(0.2).run()
+    assert "At a threshold of 0.2," in words(app)
+    assert "threshold of 0.2 for “upgrades”" in words(go(app, "export"))

@@ -2,7 +2,8 @@
 
 import re
 
-from dashboard import choose, faults, labelled, open_page, refusals, uploaded, visit_of, words
+import altair as alt
+from dashboard import charts, choose, faults, labelled, open_page, refusals, uploaded, visit_of, words
 from tables import csv, customers
 
 
@@ -29,6 +30,7 @@ def test_a_tree_is_drawn_and_borrows_logistic_regressions_odds_ratios():
     app = opened("tree", "tree")
     assert "sorts the rows into 8 groups" in words(app)
     assert not faults(app)
+    alt.LayerChart.from_dict(*charts(app))
     visit_of(app).view["explain"] = "odds"
     assert "these are another model's" in words(app.run())
     assert "not causes" in words(app)

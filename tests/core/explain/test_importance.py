@@ -6,6 +6,7 @@ import pytest
 from sklearn import inspection
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneOut
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -151,3 +152,10 @@ def test_a_dates_effect_can_be_followed_by_weekday_hour_and_month():
     assert over_time["value"].is_monotonic_increasing
     assert np.ptp(over_time["probability"]) < 0.2
     assert importance(result, "logistic").loc["when", "highest"] in ("Friday", *hours["18:00":].index)
+
+
+def test_folds_of_one_row_give_no_importance_rather_than_zero(planted):
+    result = compare(
+        planted[["rise", "label"]][:30], "label", models=["lda"], cv=LeaveOneOut(), metric="accuracy"
+    )
+    assert "cannot be measured" in sentences.drivers(result, "lda", importance(result, "lda"))
