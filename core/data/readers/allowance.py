@@ -28,6 +28,6 @@ class Allowance:
         enforce("unpacked_bytes", unpacked_bytes, "The file has at least")
         if unpacked_bytes + NUMBER_BYTES * numbers > self._plausible_bytes:
             raise InputError(
-                f"The file has {self.file_bytes:,} bytes but over {self._plausible_bytes:,} once unpacked, "
-                "which is too many for its size; save the table as plain CSV, without its longest cells."
+                f"The file grows to over {MAX_GROWTH} times its size, and over {FREE_BYTES:,} bytes, once "
+                "unpacked; save the table as plain CSV, without its longest cells."
             )

@@ -56,14 +56,15 @@ def is_workbook(data: bytes, allowance: Allowance) -> bool:
     return False
 
 
-def unpacked(data: bytes, method: str, allowance: Allowance) -> bytes:
+def unpacked(data: bytes, method: str) -> bytes:
     """The size that a file declares may be false, so what comes out is counted as it comes."""
+    source = io.BytesIO(data)
     contents = io.BytesIO()
     try:
-        with OPENERS[method](io.BytesIO(data)) as stream:
+        with OPENERS[method](source) as stream:
             while chunk := stream.read(CHUNK_BYTES):
                 contents.write(chunk)
-                allowance.enforce(contents.tell())
+                Allowance(source.tell()).enforce(contents.tell())  # against the part read so far
     except InputError:
         raise
     except DAMAGE:

@@ -78,7 +78,7 @@ def _read_file(
     if file_format in OPENERS:
         if nested:
             raise InputError("The archive holds another archive; unpack it first.")
-        return _read_file(unpacked(data, file_format, allowance), reading, expected, allowance, nested=True)
+        return _read_file(unpacked(data, file_format), reading, expected, allowance, nested=True)
     if file_format == "Parquet":
         return read_parquet(data, reading, expected, allowance)
 
