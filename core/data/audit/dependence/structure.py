@@ -88,9 +88,7 @@ def find_structure(
     if data.time:
         return replace(structure, times=_times(columns[data.time], labels.rows), ordered_by=data.time)
     if data.group:
-        structure = replace(
-            structure, groups=_groups(columns[data.group], labels.rows), grouped_by=(data.group,)
-        )
+        return replace(structure, groups=_groups(columns[data.group], labels.rows), grouped_by=(data.group,))
 
     # Exact copies would pass for any other kind of dependence, so one row stands for each.
     distinct = np.arange(len(labels.y)) if copies is None else last_rows(copies)
@@ -98,15 +96,14 @@ def find_structure(
     survey = Survey(columns, target, labels.rows[distinct], labels.y[distinct])
 
     # Undoing a finding ends the search, since the same rows would often pass for another kind.
-    match find_near_copies(survey) if data.group else _best_account(survey):
+    match _best_account(survey):
         case Subjects(names, is_code) if "repeated_subjects" not in data.undo:
             groups = group_numbers([cell_values(columns[name])[labels.rows] for name in names])
             return replace(
                 structure, groups=groups, grouped_by=names, found=True, keys=names if is_code else ()
             )
         case NearCopies(units) if "near_copies" not in data.undo:
-            if not _within(units[standing_for], structure.groups):
-                return replace(structure, near_copies=units[standing_for])
+            return replace(structure, near_copies=units[standing_for])
         case TimeOrder(column, times, gap, series, within_classes) if "time_order" not in data.undo:
             return replace(
                 structure,
@@ -123,19 +120,12 @@ def find_structure(
 def _best_account(survey: Survey) -> Subjects | NearCopies | TimeOrder | None:
     """One kind of dependence often looks like another, so the more particular evidence comes first."""
     subjects = find_subjects(survey)
-    if subjects and subjects.is_code and not suggests_time(subjects.columns[0]):
-        return subjects
-    if subjects and subjects.contiguous and not subjects.is_code:
+    if subjects and (subjects.is_code or subjects.contiguous) and not suggests_time(subjects.columns[0]):
         return subjects
     near_copies = find_near_copies(survey)
     if near_copies is None:
         return find_time_order(survey) or subjects
     return subjects if subjects and subjects.complete else near_copies
-
-
-def _within(units: Ints, groups: Ints | None) -> bool:
-    """Whether the groups keep every unit whole already."""
-    return groups is not None and bool((groups == groups[last_rows(units)[units]]).all())
 
 
 def _groups(column: Column, rows: Ints) -> Ints:

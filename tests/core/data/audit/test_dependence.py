@@ -120,6 +120,8 @@ def test_the_users_own_split_wins():
     assert split_in_effect(audited(frame), Split()) == ("group", "patient_id", None)
     assert split_in_effect(audited(frame, group="clinic"), Split("group")) == ("group", "clinic", None)
     assert split_in_effect(audited(frame, time="clinic"), Split("time")) == ("time", None, "clinic")
+    by_clinic = make_plan(audited(frame, group="clinic"), Split("group"), 0)
+    assert_array_equal(by_clinic.units, frame["clinic"])
     in_file_order = make_plan(audited(frame), Split("time"), 0)
     assert_array_equal(in_file_order.training_rows(0), np.arange(133))
     assert [notice.code for notice in in_file_order.notices] == ["shared_subjects"]
