@@ -21,8 +21,6 @@ from .metrics import measure
 from .model_result import FoldResult, ModelResult, combined
 from .splits import Plan
 
-__all__ = ["Fold", "ModelResult", "Workbench", "fold_fit", "run_models"]
-
 # If all encoded folds fit in this many cells they are kept, and results come model by model.
 KEPT_CELLS = 32_000_000
 KEPT_RULE_CELLS = 500_000

@@ -97,7 +97,7 @@ class Gaussians:
         count = self._rows.counts[k]
         scatter = self._rescaled(self._rows.class_gram(k)) - np.outer(self.means[k], count * self.means[k])
         scatter *= (1 - shrinkage) / max(count - 1, 1)
-        return scatter + shrinkage * self.pooled if shrinkage else scatter
+        return np.asarray(scatter + shrinkage * self.pooled if shrinkage else scatter)
 
     def squared_steps(self) -> Floats:
         """For a column with only two values, the square of the step between them; for any other, 0."""

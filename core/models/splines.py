@@ -11,6 +11,7 @@ from .challenger import Challenger
 from .fit import Fit
 from .logistic import l2_path
 from .rules import Linear, Rule, summed_log_loss, with_columns
+from .screening import telling_columns
 from .training import TrainingSet
 
 SOFT_LIMIT = 3.0  # z-scores approach this, so that no wild value can carry a row
@@ -43,7 +44,7 @@ class Basis:
         bent: list[int] = []
         starts: list[float] = []
         ends: list[float] = []
-        columns = train.telling_columns(numbers, MAX_BENT_COLUMNS)
+        columns = telling_columns(train, numbers, MAX_BENT_COLUMNS)
         for column, values in zip(columns, X.columns(columns).T, strict=True):
             knots = _knots(values[~np.isnan(values)], pieces)
             if len(knots) > 2:

@@ -26,7 +26,6 @@ NEGLIGIBLE_VARIANCE = 1e-13
 DISTANT_RANGES = 30
 PROBED_ROWS = 32
 VALIDATION_FOLDS = 5
-SCREENED_ROWS = 10_000
 
 
 class _Lazy:
@@ -80,20 +79,6 @@ class TrainingSet:
             return [split for split in splits if len(np.unique(self.y[split[0]])) == self.classes]
 
         return self.shared(("validation_splits", seed), usable_splits)
-
-    def telling_columns(self, candidates: Ints, count: int) -> Ints:
-        """The `count` columns, in rising order, whose class means differ most beside their spread."""
-        if len(candidates) <= count:
-            return candidates
-        rows = self.sample(SCREENED_ROWS, 0).centred
-        sums = rows.X.sums(np.eye(self.classes)[:, rows.y])[:, candidates]
-        mean = sums.sum(axis=0) / len(rows)
-        between = rows.counts @ (sums / np.maximum(rows.counts, 1)[:, None] - mean) ** 2
-        variance = mean * (1 - mean)  # of a 0/1 column
-        dense = candidates[candidates < rows.X.dense.shape[1]]
-        variance[: len(dense)] = rows.X.dense.var(axis=0)[dense]
-        separation = between / np.where(variance > 0, variance, np.inf)
-        return np.sort(candidates[np.argsort(-separation, kind="stable")[:count]])
 
     @cached_property
     def _unweighted(self) -> "TrainingSet":

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..matrix import Matrix
+from .screening import telling_columns
 from .training import TrainingSet
 
 MAX_LEVELS = 255  # scikit-learn's boosting takes no more
@@ -31,7 +32,7 @@ class TreeInputs:
     @classmethod
     def encoded(cls, train: TrainingSet) -> "TreeInputs":
         """The encoded columns as they are, for trees that can only cut numbers."""
-        return cls(np.empty(0, np.int64), [], train.telling_columns(np.arange(train.X.width), MAX_ENCODED))
+        return cls(np.empty(0, np.int64), [], telling_columns(train, np.arange(train.X.width), MAX_ENCODED))
 
     @classmethod
     def with_categories(cls, train: TrainingSet) -> "TreeInputs":
@@ -47,7 +48,7 @@ class TreeInputs:
                 numbers.append(int(values[-1]))
         if not numbers and not categories:  # nothing varies, but a tree needs an input
             numbers = [0]
-        kept = train.telling_columns(np.array(numbers, np.int64), MAX_NUMBERS)
+        kept = telling_columns(train, np.array(numbers, np.int64), MAX_NUMBERS)
         return cls(np.array(categories, np.int64), levels, kept)
 
     def __len__(self) -> int:

@@ -139,7 +139,8 @@ def _likely_ranks(n_tiles: int, k: int) -> Ints:
     would rank this high saves most of the work for a large k.
     """
     expected = k * np.arange(1, n_tiles + 1) / n_tiles
-    return np.minimum(expected + SAFE_DEVIATIONS * np.sqrt(expected) + SAFE_RANKS, k - 1).astype(np.int64)
+    ranks = expected + SAFE_DEVIATIONS * np.sqrt(expected) + SAFE_RANKS
+    return np.asarray(np.minimum(ranks, k - 1), np.int64)
 
 
 @compiled

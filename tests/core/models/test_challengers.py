@@ -70,6 +70,14 @@ def test_boosting_tells_a_gap_from_the_value_that_fills_it():
     assert roc_auc(Boosting(), train, train) == 1
 
 
+@pytest.mark.parametrize("model", FLEXIBLE)
+def test_a_column_with_no_value_in_the_training_rows_does_no_harm(model):
+    train = mixed(100)
+    train.X.gaps[:, 0] = True
+    train.X.dense[:, 0] = 0
+    assert roc_auc(model(), train, train) > 0.7
+
+
 def test_boosting_stops_early_on_noise():
     fit = Boosting().learn(planted(lambda X: 0 * X[:, 0]))
     assert fit.rule.parts[0].booster.n_iter_ < 20
