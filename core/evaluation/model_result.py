@@ -64,7 +64,9 @@ def combined(folds: list[FoldResult], plan: Plan, y: Ints, positive: int) -> Mod
     probabilistic = all(fold.probabilistic for fold in folds)
     metrics = np.array([fold.metrics for fold in folds])
     # Most folds hold one class, as when rows are left out one by one, so only pooled rows can be ranked.
-    if plan.folds > 1 and np.isnan(metrics[:, POSITION["roc_auc"]]).mean() > 0.5:
+    # Periods are never pooled: a model would then get credit for the classes' shares changing over time.
+    unranked = np.isnan(metrics[:, POSITION["roc_auc"]]).mean() > 0.5
+    if unranked and plan.folds > 1 and not plan.in_time_order:
         repeats = zip(plan.assignments, repeat_scores, repeat_predicted, strict=True)
         metrics = np.array(
             [

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, blocks
-from ..execution import IMPORT_LOCK, checkpoint, claim_memory, single_openmp_thread
+from ..execution import IMPORT_LOCK, checkpoint, claim_memory
 from ..matrix import Matrix
 from ..settings import setting
 from .challenger import Challenger
 from .fit import Fit
 from .rules import Rule, WeightedSum
+from .scikit import scikit_learn_call
 from .training import TrainingSet
 from .tree_inputs import TreeInputs, leaf_rows
 from .trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links
@@ -46,7 +47,7 @@ class FittedBooster(Rule):
     booster: Any
 
     def scores(self, X: Matrix) -> Floats:
-        with single_openmp_thread():
+        with scikit_learn_call():
             parts = [
                 self.booster.decision_function(self.inputs.of(X[rows]))
                 for rows in blocks(len(X), len(self.inputs) // 4)
@@ -154,8 +155,10 @@ class Boosting(Challenger):
             tol=LEAST_GAIN,
             random_state=self.random_state + number,
         )
-        with single_openmp_thread():
-            booster.fit(inputs.of(train.X), train.y, sample_weight=train.row_weights, **stopping)
+        values = inputs.of(train.X)
+        values[:, np.isnan(values).all(axis=0)] = 0  # scikit-learn cannot bin a column with no value
+        with scikit_learn_call():
+            booster.fit(values, train.y, sample_weight=train.row_weights, **stopping)
         return FittedBooster(inputs, booster)
 
 

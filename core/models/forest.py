@@ -1,7 +1,9 @@
 """One decision tree, and a random forest of them, grown by scikit-learn."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +15,7 @@ from .base import Model
 from .fit import Fit
 from .rules import scores_from
 from .sampling import in_thousands
+from .scikit import scikit_learn_call
 from .training import TrainingSet
 from .tree_inputs import TreeInputs, leaf_rows
 from .trees import BEYOND_ALL, LEAF, NO_LEVELS, WORDS_PER_SET, TreeSum, joined_links
@@ -34,10 +37,15 @@ class _Grown(Model):
         # scikit-learn grows trees in single precision, and refuses what would overflow it.
         largest = np.finfo(np.float32).max / len(train) / len(inputs)
         values = inputs.of(train.X).clip(-largest, largest).astype(np.float32)
-        return Fit(_mean_log_odds(inputs, self._grow(values, train), train.shares))
+        with IMPORT_LOCK:
+            from sklearn.tree import DecisionTreeClassifier
+
+        with scikit_learn_call():
+            trees = self._grow(partial(DecisionTreeClassifier, criterion="entropy"), values, train)
+        return Fit(_mean_log_odds(inputs, trees, train.shares))
 
     @abstractmethod
-    def _grow(self, values: Floats, train: TrainingSet) -> list[Any]:
+    def _grow(self, new_tree: Callable[..., Any], values: Floats, train: TrainingSet) -> list[Any]:
         """scikit-learn's `tree_` for each tree."""
 
 
@@ -74,12 +82,8 @@ class Tree(_Grown):
         8, "Leaves", "The most groups that the rows are cut into.", low=2, high=64, kind="whole"
     )
 
-    def _grow(self, values: Floats, train: TrainingSet) -> list[Any]:
-        with IMPORT_LOCK:
-            from sklearn.tree import DecisionTreeClassifier
-
-        tree = DecisionTreeClassifier(
-            criterion="entropy",
+    def _grow(self, new_tree: Callable[..., Any], values: Floats, train: TrainingSet) -> list[Any]:
+        tree = new_tree(
             max_leaf_nodes=self.leaves,
             min_samples_leaf=leaf_rows(train, TREE_LEAF_ROWS),
             random_state=self.random_state,
@@ -99,18 +103,14 @@ class Forest(_Grown):
         3, "Rows in a leaf", "The fewest training rows in any leaf.", low=1, high=1000, kind="whole"
     )
 
-    def _grow(self, values: Floats, train: TrainingSet) -> list[Any]:
-        with IMPORT_LOCK:
-            from sklearn.tree import DecisionTreeClassifier
-
+    def _grow(self, new_tree: Callable[..., Any], values: Floats, train: TrainingSet) -> list[Any]:
         random = np.random.default_rng(self.random_state)
         trees = []
         # Grown one by one, rather than by RandomForestClassifier, so that the work can be cancelled.
         for _ in range(self.trees):
             checkpoint()
             draws = np.bincount(random.integers(len(train), size=len(train)), minlength=len(train))
-            tree = DecisionTreeClassifier(
-                criterion="entropy",
+            tree = new_tree(
                 max_features="sqrt",
                 min_samples_leaf=leaf_rows(train, self.leaf_rows),
                 max_leaf_nodes=max(MAX_FOREST_VALUES // (self.trees * train.outputs), train.classes),

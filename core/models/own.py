@@ -8,12 +8,13 @@ import pandas as pd
 
 from ..arrays import Floats, spaced
 from ..errors import InputError
-from ..execution import IMPORT_LOCK, single_openmp_thread
+from ..execution import IMPORT_LOCK
 from ..matrix import Matrix
 from .base import Model
 from .fit import Fit
 from .own_table import TableLayout
 from .rules import Rule, contrast, scores_from
+from .scikit import scikit_learn_call
 from .training import TrainingSet
 
 PROBED_ROWS = 1_000
@@ -28,7 +29,7 @@ class FittedEstimator(Rule):
 
     def scores(self, X: Matrix) -> Floats:
         rows = _input(X, self.layout)
-        with single_openmp_thread():
+        with scikit_learn_call():
             if self.probabilistic:
                 return scores_from(np.asarray(self.estimator.predict_proba(rows), np.float64).T)
             # One-vs-one's decision function has a column for each pair, not for each class.
@@ -71,7 +72,7 @@ class OwnModel(Model):
         layout = (self.layout or TableLayout(_audited(train.X[:1]), [])) if _takes_table(estimator) else None
         weight_keyword = _weight_keyword(estimator) if train.balanced else None
         weights = {weight_keyword: train.weights} if weight_keyword else {}
-        with single_openmp_thread():
+        with scikit_learn_call():
             estimator.fit(_input(train.X, layout), train.y, **weights)
         rule = FittedEstimator(estimator, train.classes, layout)
         if train.classes == 2:
@@ -133,7 +134,7 @@ def _weight_keyword(estimator: Any) -> str | None:
 def _own_cut(rule: FittedEstimator, X: Matrix) -> float:
     """0, unless `predict` cuts the scores elsewhere, as `TunedThresholdClassifierCV` does."""
     scores = rule.scores(X)[0]
-    with single_openmp_thread():
+    with scikit_learn_call():
         called = np.ravel(rule.estimator.predict(_input(X, rule.layout))) == 1
     highest_refused = scores[~called].max(initial=scores.min() - 1)
     lowest_called = scores[called].min(initial=scores.max() + 1)

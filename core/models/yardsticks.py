@@ -17,6 +17,7 @@ from .base import Model
 from .fit import Fit
 from .kernels import KernelSum, default_gamma
 from .rules import Rule, contrast
+from .scikit import scikit_learn_call
 from .training import TrainingSet
 
 SMALLEST_VARIANCE = 1e-100
@@ -59,7 +60,10 @@ class NaiveBayes(Model):
         with IMPORT_LOCK:
             from sklearn.naive_bayes import GaussianNB
 
-        fitted = GaussianNB(priors=train.shares, var_smoothing=self.smoothing).fit(train.X.full(), train.y)
+        with scikit_learn_call():
+            fitted = GaussianNB(priors=train.shares, var_smoothing=self.smoothing).fit(
+                train.X.full(), train.y
+            )
         return Fit(
             IndependentGaussians(
                 fitted.theta_, np.maximum(fitted.var_, SMALLEST_VARIANCE), fitted.class_prior_
@@ -87,7 +91,8 @@ class RbfSVM(Model):
 
         rows = train.X.full()
         gamma = self.gamma or default_gamma(rows)
-        fitted = SVC(C=self.C, gamma=gamma).fit(rows, train.y, sample_weight=train.weights)
+        with scikit_learn_call():
+            fitted = SVC(C=self.C, gamma=gamma).fit(rows, train.y, sample_weight=train.weights)
         weights = np.column_stack([fitted.dual_coef_, fitted.intercept_])
         return Fit(KernelSum(fitted.support_vectors_, weights, "rbf", gamma))
 

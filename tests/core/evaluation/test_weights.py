@@ -52,6 +52,7 @@ def test_weights_leave_probabilities_true_and_move_every_decision(rare):
 def test_calibration_keeps_the_weighting_and_so_does_the_saved_model(rare):
     result = compare(rare, models=["logistic", "svm", "least_squares"], balanced=True, calibrate=True)
     expected = scores(result)["logistic"]
+    assert expected["recall"] > 0.7
     for key, model in scores(result).items():
         assert model["recall"] == pytest.approx(expected["recall"], abs=0.04)
         assert model["log_loss"] == pytest.approx(expected["log_loss"], abs=0.005)

@@ -1,5 +1,8 @@
 """Spline logistic, boosting, the blend, the tree and the forest."""
 
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -76,6 +79,19 @@ def test_a_column_with_no_value_in_the_training_rows_does_no_harm(model):
     train.X.gaps[:, 0] = True
     train.X.dense[:, 0] = 0
     assert roc_auc(model(), train, train) > 0.7
+
+
+def test_boosting_on_many_threads_leaves_the_warning_filters_alone():
+    train = mixed(100)
+    filters = list(warnings.filters)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda _: Boosting(trees=1).learn(train), range(24)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert warnings.filters == filters
 
 
 def test_boosting_stops_early_on_noise():
