@@ -146,7 +146,7 @@ def _splits() -> None:
     ]
     with slide.controls:
         rows = _stepped("Rows used", "split rows", sizes, 200)
-        _, rival = pickers.model("Against", "split rival", rivals, "svm")
+        _, rival = pickers.model("Against", "split rival", rivals, "knn")
     configs = [pickers.config_of("logistic"), rival]
     splits = computed(pitfalls.many_splits, dataset, rows, configs, pickers.protocol())
     everything = pd.concat(splits.accuracies).to_numpy()

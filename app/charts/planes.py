@@ -175,8 +175,13 @@ def update(plane: Plane, step: Update, height: int) -> Spec:
         style = {"color": GREY, "opacity": 0.3, "clip": True}
         layers.append(layer(discs.assign(alpha=step.alpha[used]), "circle", style, **place))
     x, y = plane.shown(step.x)
-    wrong = ring([{"x": x, "y": y}], "The row that was wrong")
-    return picture(plane, *layers, over=(wrong,), height=height, legend=True)
+    wrong = [{"x": x, "y": y, "label": plane.study.classes[step.y > 0]}]
+    # It may not be among the rows that are drawn.
+    style = {"filled": True, "size": _dot_size(len(plane.points), height), "opacity": 1, "clip": True}
+    dot = layer(wrong, "point", style, x=same("x"), y=same("y"), **_classes(class_palette(plane.study), True))
+    return picture(
+        plane, *layers, over=(dot, ring(wrong, "The row that was wrong")), height=height, legend=True
+    )
 
 
 def scatter(table: pd.DataFrame, x: Spec, y: Spec, colours: Palette, height: int) -> Spec:

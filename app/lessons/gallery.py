@@ -36,7 +36,7 @@ LESSONS = {
     ),
     "rare": Lesson("When accuracy misleads", "pitfalls", "rare", Generated("gaussians")),
     "leaks": Lesson("How a good score is faked", "pitfalls", "leaks", Generated("gaussians")),
-    "splits": Lesson("One split is not enough", "pitfalls", "splits", Sample("breast_cancer")),
+    "splits": Lesson("One split is not enough", "pitfalls", "splits", Generated("gaussians")),
 }
 
 

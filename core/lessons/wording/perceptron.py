@@ -68,7 +68,8 @@ def steps(walk: Walk, update: Update) -> Explanation:
             formula(
                 "So the weights move towards it:",
                 r"w &\leftarrow w + \eta\,y\,x",
-                rf"&= {vector(w)} + {move}{vector(update.x)}",
+                f"&= {vector(w)}",
+                rf"&\quad + {move}{vector(update.x)}",
                 f"&= {vector(update.after[:2])}",
                 rf"b &\leftarrow b + \eta\,y = {tex(b)} + {move} = {tex(update.after[2])}",
             ),

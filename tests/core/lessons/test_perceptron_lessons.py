@@ -38,7 +38,7 @@ def test_the_formula_holds_the_numbers_of_the_update_shown(book):
     run = walk(book, "first", 1.0)
     wrong, moved = words.steps(run, run.update(2)).formulas
     assert r"(-1) \cdot 7 \le 0" in wrong.tex
-    assert r"(3, 3) + 1 \cdot (-1)(1, 1) \\ &= (2, 2)" in moved.tex
+    assert r"(3, 3) \\ &\quad + 1 \cdot (-1)(1, 1) \\ &= (2, 2)" in moved.tex
 
 
 @pytest.mark.parametrize("seed", range(6))
