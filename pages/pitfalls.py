@@ -161,7 +161,7 @@ def _splits() -> None:
         charts,
         f"The same {splits.rows:,} rows and the same models each time; only the seed of the split changes. "
         f"One split tests {splits.tested_rows:,} rows. Where the lines cross, the seed has chosen the "
-        "winner.",
+        "winner. Cross-validation is steadier, but other rows would still give another score.",
     )
 
 
