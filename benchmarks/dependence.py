@@ -116,6 +116,14 @@ def dated(random: Random, weekend: float = 0) -> pd.DataFrame:
     return independent(random, weekend * (day % 7 < 2)).assign(joined=days(700)[day])
 
 
+def hourly(random: Random) -> pd.DataFrame:
+    """Dozens of rows a day, and a label that is far likelier at night."""
+    minutes = np.sort(random.integers(16 * 24 * 60, size=ROWS))
+    night = minutes // 60 % 24 < 10
+    moments = pd.Timestamp("2023-01-01") + pd.to_timedelta(minutes, "min")
+    return independent(random, np.where(night, 5, -5)).assign(ordered=moments)
+
+
 DEPENDENT: dict[str, Maker] = {
     "subjects": subjects,
     "subjects, unnamed text key": partial(subjects, key="text", jitter=1),
@@ -147,6 +155,7 @@ INDEPENDENT: dict[str, Maker] = {
     "category, 150 levels": partial(category, levels=150),
     "date": dated,
     "date with a weekend effect": partial(dated, weekend=3),
+    "date with an effect of the hour": hourly,
     "sorted by class": lambda random: independent(random).sort_values("label"),
     "sorted by a column": lambda random: independent(random).sort_values("x0"),
     "sorted by class and a column": lambda random: independent(random).sort_values(["label", "x0"]),

@@ -106,7 +106,7 @@ def _probe(space: Space, y: Ints) -> _Probes:
 def _spacings(distances: Floats) -> tuple[Floats, float]:
     """j·ln(d[j+1] / d[j]) and its usual size, which is 1 / dimension among independent rows."""
     spacings = np.arange(1, distances.shape[1]) * np.log(distances[:, 1:] / distances[:, :-1])
-    return spacings, float(np.median(spacings) / np.log(2))
+    return np.asarray(spacings), float(np.median(spacings) / np.log(2))
 
 
 def _radius_at_gap(probes: _Probes) -> float | None:

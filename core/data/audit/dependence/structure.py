@@ -1,9 +1,12 @@
 """What ties a dataset's rows together, as the user gave it or as the audit found it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ....arrays import Floats, Ints
 from ....caching import cached_property
@@ -51,32 +54,24 @@ class Structure:
         return "row" if self.copies is None and self.near_copies is None else "distinct row"
 
     def take(self, rows: Ints) -> "Structure":
-        def renumbered(units: Ints | None) -> Ints | None:
-            return None if units is None else pd.factorize(units[rows])[0]
-
-        return replace(
-            self,
-            copies=renumbered(self.copies),
-            near_copies=renumbered(self.near_copies),
-            groups=renumbered(self.groups),
-            series=renumbered(self.series),
-            times=None if self.times is None else self.times[rows],
-        )
+        return self._mapped(lambda units: pd.factorize(units[rows])[0], lambda times: times[rows])
 
     def extended(self, n_rows: int) -> "Structure":
         """With more rows, which stand alone and come last."""
 
-        def longer(units: Ints | None) -> Ints | None:
-            return None if units is None else np.concatenate([units, units.max() + 1 + np.arange(n_rows)])
+        def longer(values: NDArray[Any]) -> NDArray[Any]:
+            return np.concatenate([values, values.max() + 1 + np.arange(n_rows)])
 
-        times = self.times
+        return self._mapped(longer, longer)
+
+    def _mapped(self, of_units: Callable[[Ints], Ints], of_times: Callable[[Floats], Floats]) -> "Structure":
+        copies, near_copies, groups, series = (
+            None if units is None else of_units(units)
+            for units in (self.copies, self.near_copies, self.groups, self.series)
+        )
+        times = None if self.times is None else of_times(self.times)
         return replace(
-            self,
-            copies=longer(self.copies),
-            near_copies=longer(self.near_copies),
-            groups=longer(self.groups),
-            series=longer(self.series),
-            times=None if times is None else np.concatenate([times, times.max() + 1 + np.arange(n_rows)]),
+            self, copies=copies, near_copies=near_copies, groups=groups, series=series, times=times
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....arrays import Floats, Ints
+from ....arrays import Floats, Ints, Mask
 from ....errors import InputError
 from .keys import group_numbers
 from .names import suggests_time
@@ -45,25 +45,34 @@ def find_time_order(survey: Survey) -> TimeOrder | None:
 
 
 def _clocks(survey: Survey) -> tuple[list[int], list[int]]:
-    """Columns of dates, and of numbers that might count time: by name, or as whole or evenly spaced."""
-    sample = survey.sample
-    is_whole = ~(sample.values[:, :MIN_ROWS] % 1 > 0).any(axis=1)
-    lowest = np.fmin.reduce(sample.values, axis=1, keepdims=True)
-    spans = np.fmax.reduce(sample.values, axis=1, keepdims=True) - lowest
-    misplaced = np.abs(sample.values[:, :MIN_ROWS] - lowest - sample.ranks[:, :MIN_ROWS] * spans)
-    is_even = (misplaced <= spans * (2 / len(sample.y) if len(sample.y) == len(survey) else EVEN)).all(axis=1)
-    dates, named, whole = [], [], []
-    for position in np.flatnonzero(sample.distinct >= MIN_TIMES).tolist():
+    """Columns of dates, and of numbers that might count time, by their name or by their values."""
+    counting = _counting(survey)
+    dates: list[int] = []
+    named: list[int] = []
+    unnamed: list[int] = []
+    for position in np.flatnonzero(survey.sample.distinct >= MIN_TIMES).tolist():
         if survey.guesses[position] == "date":
             dates.append(position)
-        elif not survey.numeric[position]:
-            continue
-        elif suggests_time(survey.columns[position].name):
+        elif survey.numeric[position] and suggests_time(survey.columns[position].name):
             named.append(position)
-        elif 2 * sample.distinct[position] > len(sample.y) and (is_whole[position] or is_even[position]):
-            whole.append(position)
-    whole.sort(key=lambda position: survey.guesses[position] != "identifier")
-    return dates[:MAX_CLOCKS], [*named, *whole][:MAX_CLOCKS]
+        elif survey.numeric[position] and counting[position]:
+            unnamed.append(position)
+    unnamed.sort(key=lambda position: survey.guesses[position] != "identifier")
+    return dates[:MAX_CLOCKS], [*named, *unnamed][:MAX_CLOCKS]
+
+
+def _counting(survey: Survey) -> Mask:
+    """Whether each column's values mostly differ, and are whole or evenly spaced."""
+    sample = survey.sample
+    size = len(sample.y)
+    head = sample.values[:, :MIN_ROWS]
+    whole = ~(head % 1 > 0).any(axis=1)
+    lowest = np.fmin.reduce(sample.values, axis=1, keepdims=True)
+    spans = np.fmax.reduce(sample.values, axis=1, keepdims=True) - lowest
+    misplaced = np.abs(head - lowest - sample.ranks[:, :MIN_ROWS] * spans)
+    tolerance = 2 / size if size == len(survey) else EVEN
+    even = (misplaced <= tolerance * spans).all(axis=1)
+    return np.asarray((2 * sample.distinct > size) & (whole | even))
 
 
 def _by_column(survey: Survey, position: int, is_date: bool) -> TimeOrder | None:
@@ -79,18 +88,17 @@ def _by_column(survey: Survey, position: int, is_date: bool) -> TimeOrder | None
         times = times[np.maximum.accumulate(np.where(known, np.arange(len(times)), known.argmax()))]
     tied = 2 * survey.sample.distinct[position] <= len(survey.sample.y)
     # A few values that recur, such as hours or ages, are more like levels than times.
-    whole = is_date or survey.sample.distinct[position] >= MANY_TIMES
-    series = _series(survey, times) if tied else None
-    if tied and not whole and series is None:
-        return None
-    for rows in _stretches(survey, times):
-        # Several series are read one after another, such as shop by shop.
-        readings = [rows] if series is None else [rows[np.argsort(series[rows], kind="stable")], rows]
-        for ordered in readings[: 2 if whole else 1]:
+    as_one_series = is_date or not tied or survey.sample.distinct[position] >= MANY_TIMES
+    readings: list[Ints | None] = [None] if as_one_series else []
+    if tied and (side_by_side := _series(survey, times)) is not None:
+        readings.insert(0, side_by_side)
+    for series in readings:
+        for rows in _stretches(survey, times):
+            # Several series are read one after another, such as shop by shop.
+            ordered = rows if series is None else rows[np.argsort(series[rows], kind="stable")]
             alternating = _runs(survey.y[ordered]) > len(np.unique(survey.y[ordered]))
             if alternating and follows(survey, ordered, position, times[ordered] if is_date else None):
-                gap = _gap(survey, ordered, times)
-                return TimeOrder(column.name, times, gap, None if ordered is rows else series)
+                return TimeOrder(column.name, times, _gap(survey, ordered, times), series)
     return None
 
 
@@ -106,7 +114,8 @@ def _by_file(survey: Survey) -> TimeOrder | None:
         return None
     # Columns that wander all through a recording would tell any two stretches apart, whatever their class.
     whole = stretches[0]
-    if drift(survey, whole, max(len(whole) // (WANDER_PARTS * np.count_nonzero(sizes)), 1)) >= WANDERING:
+    lag = len(whole) // (WANDER_PARTS * int(np.count_nonzero(sizes)))
+    if drift(survey, whole, max(lag, 1)) >= WANDERING:
         return TimeOrder(None, times, 0)
     starts = np.flatnonzero(np.diff(survey.y, prepend=-1))
     first = np.repeat(starts, sizes[survey.y[starts]])
