@@ -52,7 +52,7 @@ def find_layout(sample: list[Row], reading: Reading, expected: Expected | None) 
     records = [row.cells for row in rows if row.line >= start] or [row.cells for row in rows]
     width, _ = commonest_width(records)
 
-    header, data_line = _locate(rows, Body(rows, width), reading.header_line, expected)
+    header, data_line = _locate(rows, Body(rows, width), reading, expected)
     data_line = reading.data_line or data_line
     if not header:
         return Layout(unique_names([""] * width), 0, data_line)
@@ -73,9 +73,10 @@ def commonest_width(records: list[list[str]]) -> tuple[int, float]:
 
 
 def _locate(
-    rows: list[Row], body: Body, header_line: int | None, expected: Expected | None
+    rows: list[Row], body: Body, reading: Reading, expected: Expected | None
 ) -> tuple[Row | None, int]:
     """The header, if there is one, and the first line of data."""
+    header_line = reading.header_line
     if expected and header_line == 0:
         return None, 1
     if expected and header_line is None:
@@ -90,7 +91,8 @@ def _locate(
     if header_line and (expected or not header or header.line != header_line):
         header = _row_at(rows, header_line)
         data_line = header_line + 1
-    if header and (merged := merged_header(rows[:TOP_ROWS], header, body)):
+    is_dictated = header_line and reading.data_line
+    if header and not is_dictated and (merged := merged_header(rows[:TOP_ROWS], header, body)):
         names, next_line = merged
         return Row(header.line, names), max(data_line, next_line)
     return header, data_line
