@@ -4,6 +4,7 @@ A part is kept only if it goes with the classes in the same way among the earlie
 rows. A date that merely tracks how the data was collected then changes nothing.
 """
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,8 +17,9 @@ from .base import Coding, Rows, Stored, Training
 from .dates import as_moments
 from .scaling import Scaling, learn_scaling
 
-SIGNIFICANCE = 0.0005  # for each form of each part; noise passes one of a date's in under 1 fold in 200
+SIGNIFICANCE = 0.0005  # for each of a date's eight forms, so noise passes about one fold in 250
 MIN_AGREEMENT = 0.1  # of the evidence; two halves that agree perfectly share a quarter of it
+MIN_CYCLES = 1.5
 MIN_DATED_ROWS = 20
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 THURSDAY = 3  # 1 January 1970
@@ -55,11 +57,22 @@ CYCLES = {
 
 
 @dataclass(frozen=True)
-class CalendarLevels(Coding):
-    """A 0/1 column for each weekday, hour or month."""
-
+class CalendarPart(Coding):
     source: str
-    part: str
+    part: str  # one of CYCLES
+
+    @property
+    def description(self) -> str:
+        return self.part
+
+    @abstractmethod
+    def columns(self, days: Floats) -> Floats:
+        """Spelled out, for the test of whether they matter."""
+
+
+@dataclass(frozen=True)
+class CalendarLevels(CalendarPart):
+    """A 0/1 column for each weekday, hour or month."""
 
     stored_as = Stored("calendar_levels", ("source", "part"))
     gives = "levels"
@@ -67,10 +80,6 @@ class CalendarLevels(Coding):
     @property
     def names(self) -> list[str]:
         return [f"{self.part} of {self.source} = {label}" for label in CYCLES[self.part].labels]
-
-    @property
-    def description(self) -> str:
-        return self.part
 
     def encode(self, rows: Rows) -> Ints:
         return self._levels(rows.stored(self.source))
@@ -83,11 +92,9 @@ class CalendarLevels(Coding):
 
 
 @dataclass(frozen=True)
-class CalendarWaves(Coding):
+class CalendarWaves(CalendarPart):
     """Sines and cosines over a cycle, which need far fewer rows than a column for each level."""
 
-    source: str
-    part: str
     harmonics: int
 
     stored_as = Stored("calendar_waves", ("source", "part", "harmonics"))
@@ -101,10 +108,6 @@ class CalendarWaves(Coding):
     def names(self) -> list[str]:
         waves = [f"{wave} {k + 1}" for wave in ("sine", "cosine") for k in range(self.harmonics)]
         return [f"{self.part} of {self.source}, {wave}" for wave in waves]
-
-    @property
-    def description(self) -> str:
-        return self.part
 
     def encode(self, rows: Rows) -> Floats:
         return self.columns(rows.stored(self.source))
@@ -152,15 +155,13 @@ def calendar_parts(name: str, training: Training, must_recur: bool) -> list[Codi
     if len(rows) < MIN_DATED_ROWS:
         return []
     days = days[rows]
-    forms: list[list[CalendarLevels | CalendarWaves]] = [
-        [CalendarLevels(name, "weekend"), CalendarLevels(name, "weekday")]
-    ]
+    forms: list[list[CalendarPart]] = [[CalendarLevels(name, "weekend"), CalendarLevels(name, "weekday")]]
     for part in ("hour", "month"):
         forms.append([CalendarWaves(name, part, 1), CalendarWaves(name, part, 2), CalendarLevels(name, part)])
     chosen: list[Coding] = []
     for candidates in forms:
         cycle = CYCLES[candidates[0].part]
-        if must_recur and np.ptp(days) < 1.5 * cycle.days:
+        if must_recur and np.ptp(days) < MIN_CYCLES * cycle.days:
             continue
         if candidates[0].part == "hour" and not np.ptp(_hour(days)):
             continue

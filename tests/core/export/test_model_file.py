@@ -15,7 +15,8 @@ from clflab.core.diagnostics.rows import out_of_fold
 from clflab.core.models.registry import MODELS, TEXTBOOK_MODELS
 
 FIXTURES = ROOT / "tests/fixtures"
-AVERAGED_WHEN_SAVED = ("boosting", "blend")  # their final form averages more fits than a fold's does
+# Their final form averages more fits than a fold's does, or is solved more exactly.
+REFINED_WHEN_SAVED = ("boosting", "blend", "spline_logistic")
 
 
 @pytest.mark.parametrize("key", MODELS)
@@ -30,7 +31,7 @@ def test_a_reloaded_model_predicts_what_the_comparison_did(key, classes):
     compared = compare(train, "label", test=test, models=[key], calibrate=key == "svm")
     scored = load_model(refit(compared, key).to_bytes()).predict(csv(test.iloc[:, ::-1]))
     expected = out_of_fold(compared)
-    if key in AVERAGED_WHEN_SAVED:
+    if key in REFINED_WHEN_SAVED:
         expected = refit(compared, key).predict(test).rename(columns={"prediction": f"{key}_prediction"})
     assert list(scored["prediction"]) == list(expected[f"{key}_prediction"])
     np.testing.assert_allclose(
