@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Floats, Ints, Mask, blocks
 from .execution import claim_memory
 from .jit import compiled
 
@@ -96,10 +96,11 @@ class Matrix:
     def scores_once(self, weights: Floats) -> Floats:
         """The same without compiled code, which takes longer to load than one pass over the rows."""
         scores = self._dense_scores(weights)
-        padded = np.zeros_like(weights)  # a last column of zeros, for the rows that have no level
-        padded[:, :-1] = weights[:, :-1]
-        for column in self.hot.T:
-            scores += padded.take(np.maximum(column, -1), axis=1)
+        if self.hot.shape[1]:
+            padded = weights.copy()
+            padded[:, -1] = 0  # what a row with no level picks
+            for rows in blocks(len(self), self.hot.shape[1] * len(weights)):
+                scores[:, rows] += padded.take(np.maximum(self.hot[rows].T, -1), axis=1).sum(axis=1)
         return scores
 
     def _dense_scores(self, weights: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ..caching import cached_property
 from ..errors import InputError
 from ..settings import Setting, checked, settings_of
 from ..text import quoted
@@ -46,7 +47,7 @@ class ModelInfo:
     erratic: bool = False  # whether two fits on nearly the same rows can score very differently
     iterative: bool = False  # whether it can trace the path of its weights
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Setting]:
         return settings_of(self.model)
 
