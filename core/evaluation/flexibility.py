@@ -14,6 +14,7 @@ from ..data.features import Features
 from ..execution import IMPORT_LOCK
 from ..models.rules import probabilities
 from ..models.sampling import stratified_sample
+from ..models.scikit import scikit_learn_call
 
 MAX_ROWS = 3_000
 MAX_CELLS = 150_000
@@ -69,8 +70,10 @@ def _split_credit(X: Floats, change: Floats, errors: Floats) -> Floats:
         from sklearn.tree import DecisionTreeRegressor
 
     model = DecisionTreeRegressor(min_samples_leaf=ROWS_IN_A_LEAF, random_state=0)
-    tree = model.fit(X, change).tree_
-    corrected = (tree.value[:, :, 0] * (model.decision_path(X).T @ errors)).sum(axis=1)
+    with scikit_learn_call():
+        tree = model.fit(X, change).tree_
+        paths = model.decision_path(X)
+    corrected = (tree.value[:, :, 0] * (paths.T @ errors)).sum(axis=1)
     splits = np.flatnonzero(tree.children_left >= 0)
     gains = corrected[tree.children_left[splits]] + corrected[tree.children_right[splits]] - corrected[splits]
     return np.bincount(tree.feature[splits], gains, X.shape[1]).astype(float)

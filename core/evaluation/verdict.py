@@ -47,6 +47,7 @@ class Findings:
     recommended: str | None = None  # None if no model beats the baseline
     rival: Rival | None = None
     gain: Gain | None = None
+    simpler: str | None = None  # than the recommended one, and nearly as good
     better_without_probabilities: str | None = None
     needed: int | None = None  # with no winner: how many units would confirm the top model's lead
 
@@ -69,6 +70,9 @@ def judge(contest: Contest, held_out: bool) -> Findings | None:
     recommended = min(
         (key for key in candidates if _gives_up_nothing(contest, key, candidates[0])), key=contest.complexity
     )
+    simplest = min(
+        [recommended, *(key for key in as_good if contest.results[key].probabilistic)], key=contest.complexity
+    )
     passed_over = best not in candidates and contest.lead(best, recommended).low > negligible
     return Findings(
         best,
@@ -78,6 +82,7 @@ def judge(contest: Contest, held_out: bool) -> Findings | None:
         recommended,
         rival=_rival(contest, recommended, negligible),
         gain=_gain(contest, recommended),
+        simpler=None if simplest == recommended else simplest,
         better_without_probabilities=best if passed_over else None,
     )
 

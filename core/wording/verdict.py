@@ -122,6 +122,9 @@ def _winner(findings: Findings, key: str, facts: Facts) -> Iterator[str]:
         yield f"{_top_score(other, facts)}, does better but gives no probabilities unless it is calibrated."
     elif findings.rival:
         yield _certainty(findings, findings.rival, facts)
+    if findings.simpler:
+        simpler = facts.models[findings.simpler]
+        yield f"{simpler.name} is simpler and nearly as good, at {simpler.scores[facts.metric]:.3f}."
     if not facts.probabilistic:
         yield "It gives no probabilities unless it is calibrated."
     if facts.size.scarce:

@@ -59,6 +59,11 @@ def test_the_simplest_model_that_gives_up_nothing_is_recommended(scripted, score
     assert judge(scripted(scores, error), held_out=True).recommended == recommended
 
 
+def test_a_simpler_model_that_is_nearly_as_good_is_pointed_out(scripted):
+    near, far = (judge(scripted({"logistic": score, "knn": 0.85}, 0.001), True) for score in (0.846, 0.83))
+    assert (near.recommended, near.simpler, far.simpler) == ("knn", "logistic", None)
+
+
 def test_ties_allow_for_the_top_model_being_the_best_of_many(scripted):
     assert scripted({"logistic": 0.85, "knn": 0.829}, 0.01).tied == []
     assert scripted({"logistic": 0.85, "knn": 0.831}, 0.01).tied == ["knn"]
