@@ -14,7 +14,8 @@ from clflab.core.diagnostics.sentences import threshold_in_use
 from clflab.core.errors import InputError
 from clflab.core.experiment import Reading, Upload, fingerprint
 from clflab.core.export.files import to_csv
-from clflab.core.export.model_file import SavedModel, load_model, refit
+from clflab.core.export.model_file import load_model, refit
+from clflab.core.export.saved_model import SavedModel
 from clflab.core.export.script import script
 from clflab.core.text import counted, quoted
 
@@ -52,7 +53,7 @@ def _downloads() -> None:
         return to_csv(out_of_fold(comparison, thresholds))
 
     with widgets.row():
-        html = partial(report, comparison, with_rows, key, goal)
+        html = partial(report, comparison, with_rows, key, goal, thresholds=thresholds)
         files.download("Report (HTML)", html, "report.html", "text/html", type="primary")
         files.download("Leaderboard (CSV)", leaderboard, "leaderboard.csv", "text/csv")
         files.download("Held-out predictions (CSV)", predictions, "predictions.csv", "text/csv")
