@@ -39,7 +39,7 @@ PLACES = {
     "threshold": "The threshold is on the Diagnostics page",
 } | dict.fromkeys(
     ["reading", *Reading.__struct_fields__],
-    "That setting is under “How the file is read”, below this message or on the Data page",
+    "That setting is under “How the file is read”",
 )
 
 

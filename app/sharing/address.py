@@ -1,7 +1,6 @@
 """The browser's address: opening the link in it, and keeping it up to date."""
 
 from datetime import datetime
-from typing import cast
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -9,11 +8,12 @@ from msgspec.structs import replace
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from clflab.core.errors import InputError
-from clflab.core.experiment import Metric, Upload
+from clflab.core.experiment import Upload
 from clflab.core.export.snapshot import Snapshot
 
 from .. import history, state
 from ..choices import Choices
+from ..jobs import waiting
 from ..lessons.gallery import LESSONS
 from ..navigation import HOME, PAGES
 from ..session import FIRST_VISIT, Loan, session
@@ -60,8 +60,7 @@ def _open_link(text: str) -> None:
     link = links.decode(text)
     state.restore(link)
     if links.is_first_version(text):
-        n_classes = len(state.dataset().classes)
-        state.restore(format_1.upgraded(link, format_1.ranking_metric(link.experiment, n_classes)))
+        state.restore(format_1.upgraded_link(link, n_classes=len(state.dataset().classes)))
     visit.sealed = link.sealed
     visit.awaiting_file = bool(link.sealed)
     if link.upload and not link.sealed:
@@ -72,15 +71,14 @@ def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | 
     """`changes` are what a recipient made of the share before a reload."""
     from .store import store  # SQLAlchemy is slow to import, and most visits never share
 
+    waiting.resume()  # there is no page yet on which to carry on
     share, expires = store().open(token)
     if share.experiment is None:
         return share.snapshot, expires
     sealed = links.decode(changes).sealed if changes else b""
     files = [state.keep_file("", contents) for contents in share.files.values()]
-    stored = Choices(share.experiment, share.view, share.thresholds)
-    sent = format_1.upgraded(
-        stored, cast(Metric, share.snapshot.summary.metric)
-    )  # leaves a newer share as it is
+    sent = Choices(share.experiment, share.view, share.thresholds)
+    sent = format_1.upgraded_share(sent, share.snapshot.summary, share.files)
     session().loan = Loan(token, sent, frozenset(file.sha256 for file in files))
     source = sent.experiment.data.source
     if not (sealed and isinstance(source, Upload) and _unseal(sealed, source)):

@@ -1,12 +1,19 @@
 """Links and shares of format 1, given the same effect under today's controls and defaults."""
 
+from collections.abc import Mapping
+from functools import partial
+from typing import cast
+
 from msgspec.structs import replace
 
+from clflab.core.data.readers.pinning import pinned_reading
 from clflab.core.diagnostics.thresholds import Goal
 from clflab.core.evaluation.metrics import DEFAULT_METRIC
-from clflab.core.experiment import Experiment, Metric, validated
+from clflab.core.evaluation.summary import Summary
+from clflab.core.experiment import Experiment, Metric, Upload, fingerprint, validated
 
 from ..choices import Choices, Thresholds, View, with_test_file
+from ..jobs import waiting
 
 # One way to set the threshold served every model. These were its controls, with Goal's names for them.
 THRESHOLD_CONTROLS = {
@@ -17,17 +24,35 @@ THRESHOLD_CONTROLS = {
 }
 
 
-def upgraded(choices: Choices, metric: Metric) -> Choices:
+def upgraded_link(choices: Choices, n_classes: int) -> Choices:
+    usual: Metric = "roc_auc" if n_classes == 2 else "balanced_accuracy"
+    return _upgraded(choices, choices.experiment.protocol.metric or usual)
+
+
+def upgraded_share(choices: Choices, summary: Summary, files: Mapping[str, bytes]) -> Choices:
+    """A newer share is returned as it is."""
+    data, used = choices.experiment.data, summary.data
+    if used.types or not isinstance(data.source, Upload):  # format 1 did not record the columns' types
+        return choices
+    # The guesses about sheets and headers have changed, so the table is found again by its columns.
+    names = [used.target, *used.features, *used.excluded]
+    reading = waiting.result(
+        fingerprint("first reading", data.source, data.reading, names, used.rows_used),
+        partial(pinned_reading, files[data.source.sha256], data.reading, names, used.rows_used),
+        waiting.PAGE,
+        "Reading the table…",
+    )
+    experiment = replace(choices.experiment, data=replace(data, reading=reading))
+    return _upgraded(replace(choices, experiment=experiment), cast(Metric, summary.metric))
+
+
+def _upgraded(choices: Choices, metric: Metric) -> Choices:
     """`metric` is the one that the models were ranked by."""
     experiment = _without_hidden_columns(choices.experiment)
     if metric != DEFAULT_METRIC:
         experiment = replace(experiment, protocol=replace(experiment.protocol, metric=metric))
     view = dict(choices.view)
-    return Choices(experiment, view, choices.thresholds or _take_thresholds(view, experiment))
-
-
-def ranking_metric(experiment: Experiment, n_classes: int) -> Metric:
-    return experiment.protocol.metric or ("roc_auc" if n_classes == 2 else "balanced_accuracy")
+    return Choices(experiment, view, _take_thresholds(view, experiment))
 
 
 def _take_thresholds(view: View, experiment: Experiment) -> Thresholds:

@@ -16,7 +16,7 @@ from tables import csv, customers, hostile
 from clflab.app.choices import Choices
 from clflab.app.sharing import links
 from clflab.core import compare, load_model
-from clflab.core.experiment import MAX_EDITED_POINTS, Data, Experiment, Points, Sample
+from clflab.core.experiment import MAX_EDITED_POINTS, Data, Experiment, ModelConfig, Points, Sample
 from clflab.core.models.registry import TEXTBOOK_MODELS
 
 # With the textbook models alone, a page costs a fraction of the full line-up's time.
@@ -204,7 +204,7 @@ def test_a_bad_upload_keeps_the_last_and_can_be_repaired(site, visit):
     user.upload(table(csv(customers(seed=1), sep=":"), "colons.txt"))
     assert "only one column" in user.lead
     assert "200 rows of table.csv" in user.text
-    user.page.get_by_text("How the file is read").click()
+    user.page.get_by_text("How the file is read", exact=True).click()
     user.settle()
     user.choose("Delimiter", "colon")
     assert "200 rows of colons.txt" in user.text
@@ -233,12 +233,14 @@ def test_a_click_on_a_chart_picks_a_cell(site, visit):
 
 
 def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):
-    user, random = visit(f"{site.url}/{QUICK}"), np.random.default_rng(0)
-    large = pd.DataFrame(random.standard_normal((120_000, 30)).round(2)).assign(
-        label=random.integers(2, size=120_000)
-    )
-    user.upload(table(large.rename(columns="x{}".format)), settle=False)
-    user.page.locator("td", has_text="running").first.wait_for(state="attached")
+    random = np.random.default_rng(0)
+    large = pd.DataFrame(random.standard_normal((20_000, 20)).round(2)).rename(columns="x{}".format)
+    slow = [ModelConfig("lda"), ModelConfig("perceptron", {"epochs": 100_000})]  # noise never lets it stop
+    user = visit(f"{site.url}/data?x={links.encode(Choices(Experiment(models=tuple(slow))))}")
+    user.upload(table(large.assign(label=random.integers(2, size=len(large)))))
+    user.link("Compare").click()
+    for standing in ("running", "provisional"):
+        user.page.locator("td", has_text=standing).first.wait_for(state="attached")
     user.click("Cancel")
     assert user.lead.startswith("Cancelled")
     user.choose("Data", "Sample: Wine")

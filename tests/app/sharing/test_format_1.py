@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 import pytest
-from dashboard import experiment_on, open_page, shown, visit_of
+from dashboard import experiment_on, open_page, shown, visit_of, words
 from msgspec.structs import replace
+from saved_files import rows_of, xlsx
 from tables import csv, customers
 
 from clflab.app.choices import Choices
@@ -46,12 +47,25 @@ def test_a_link_to_column_importance_opens_explain():
     assert visit_of(app).controls.last_page == "explain"
 
 
+def old_share(contents, result, **data):
+    file = describe_upload("table", contents)
+    snapshot = Snapshot.of(result)
+    summary = replace(snapshot.summary, data=replace(snapshot.summary.data, types={}))
+    experiment = experiment_on(file, MODELS, **data)
+    share = Share(replace(snapshot, summary=summary), experiment, files={file.sha256: contents})
+    return open_page("data", query={"s": store().add(share, timedelta(1)).token})
+
+
 def test_a_share_keeps_its_metric_and_shows_the_column_that_its_test_file_hid():
     table = csv(customers())
-    file = describe_upload("table.csv", table)
-    stored = experiment_on(file, MODELS, target="région", test=file, group="visits")
-    snapshot = Snapshot.of(compare(table, "région", models=MODELS, metric="balanced_accuracy"))
-    receipt = store().add(Share(snapshot, stored, files={file.sha256: table}), timedelta(1))
-    app = open_page("data", query={"s": receipt.token})
+    result = compare(table, "région", models=MODELS, metric="balanced_accuracy")
+    app = old_share(table, result, target="région", test=describe_upload("test", table), group="visits")
     assert shown(app, "Rank by") == "balanced_accuracy"
-    assert visit_of(app).experiment.data == replace(stored.data, group=None, types={"visits": "ignore"})
+    data = visit_of(app).experiment.data
+    assert (data.group, data.types) == (None, {"visits": "ignore"})
+
+
+def test_a_shared_workbook_opens_the_sheet_that_it_did_and_not_the_active_one():
+    book = xlsx({"2023": rows_of(customers(50)), "2024": rows_of(customers(70, seed=1))}, active=1)
+    app = old_share(book, compare(book, models=MODELS, reading={"sheet": "2023"}))
+    assert "50 rows of 50" in words(app)
