@@ -76,6 +76,15 @@ class Features:
         schema = replace(schema, features=[cells.feature for cells in columns])
         return cls(schema, _stacked(numbers, rows, np.float64), _stacked(codes, rows, np.int32))
 
+    @classmethod
+    def one_row(cls, schema: Schema) -> "Features":
+        """A row with no numbers, on which to try a schema that came from a file."""
+        order = [storage_order(feature) for feature in schema.features]
+        if order != sorted(order) or len(schema.places) < len(order):
+            raise ValueError("the columns are repeated or out of order")
+        numbers = np.full((1, len(schema.numbers)), np.nan)
+        return cls(schema, numbers, np.zeros((1, len(schema.categories)), np.int32))
+
     def __len__(self) -> int:
         return len(self.numbers)
 

@@ -8,7 +8,7 @@ from importlib import metadata
 import numpy as np
 
 from ..data.encoding import Encoder
-from ..data.features import Features, Schema, storage_order
+from ..data.features import Features, Schema
 from ..data.readers.reading import load
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
@@ -19,8 +19,6 @@ from ..version import version
 from .formats import DAMAGED, unpacked
 from .plain import from_plain
 from .saved_model import Record, SavedModel
-
-__all__ = ["SavedModel", "load_model", "refit"]
 
 RECORDED_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 SCORED_ROWS = 20_000  # how many rows a saved model is expected to score at once, for its time budget
@@ -118,14 +116,7 @@ def load_model(source: str | os.PathLike[str] | bytes) -> SavedModel:
 
 def _try_out(model: SavedModel) -> None:
     """Score one empty row, which fails unless all the parts fit together."""
-    schema = model.schema
-    if schema.features != sorted(schema.features, key=storage_order) or len(schema.places) < len(
-        schema.names
-    ):
-        raise ValueError("the columns are out of order")
-    row = Features(
-        schema, np.full((1, len(schema.numbers)), np.nan), np.zeros((1, len(schema.categories)), np.int32)
-    )
+    row = Features.one_row(model.schema)
     if model.encoder.average.shape != (model.encoder.width,):
         raise ValueError("the averages do not fit the columns")
     outputs = 1 if len(model.classes) == 2 else len(model.classes)

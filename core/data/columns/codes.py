@@ -24,7 +24,7 @@ def holds_codes(column: RawColumn) -> bool:
     """Recurring whole numbers with a code's name, with leading zeros, or thinly scattered at one length."""
     named = bool(_CODE_NAME.search(column.name))
     place = bool(_PLACE_NAME.fullmatch(column.name))
-    padded = column.holds_text and matches(column.cells[:HEAD], r"^0\d+$").any()
+    padded = column.holds_text and bool(matches(column.cells[:HEAD], r"^0\d+$").any())
     if not (named or place or padded or np.fmin.reduce(column.numbers[:HEAD]) >= 10 ** (MIN_DIGITS - 1)):
         return False
     known = column.numbers[~np.isnan(column.numbers)]
@@ -32,7 +32,7 @@ def holds_codes(column: RawColumn) -> bool:
         return False
     distinct = pd.unique(known)
     # Ages and days are padded to two digits too, but there are many of them.
-    padded = padded and (len(distinct) <= FEW_NUMBERS or matches(column.cells[:HEAD], r"^0\d\d").any())
+    padded = padded and (len(distinct) <= FEW_NUMBERS or bool(matches(column.cells[:HEAD], r"^0\d\d").any()))
     if named or padded:
         return 2 < len(distinct) <= len(known) / 2
     if place:
