@@ -24,7 +24,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_python_examples_run(manual, folder, capsys):
-    for block in manual("reference.md", "python"):
+    for block in [*manual("models-in-use.md", "python"), *manual("reference.md", "python")]:
         exec(block, {})
     assert "is a quantity" in capsys.readouterr().out
     assert load_model("model.json").threshold == 0.3
