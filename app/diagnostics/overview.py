@@ -14,6 +14,7 @@ from .. import state
 from ..charts import curves, grids
 from ..charts.colours import model_palette
 from ..charts.diagnostics import calibration_chart, model_confusion
+from ..charts.spec import Spec
 from ..components import show, threshold_form, widgets
 from ..jobs.waiting import computed
 
@@ -30,9 +31,9 @@ def roc_and_confusion(comparison: Comparison, key: str) -> None:
             of_class = classes.index(label) if label else None
         as_rates = widgets.buttons("Show", "cells", {"counts": "Counts", "rates": "Rates"}) == "rates"
 
-    matrices = {
-        name: model_confusion(comparison, name, cut, rates=as_rates) for name, cut in thresholds.items()
-    }
+    def matrix(name: str) -> Spec:
+        return model_confusion(comparison, name, thresholds[name], rates=as_rates)
+
     table = computed(roc_curves, comparison, of_class)
     with st.grid(2, min_column_width=330):
         if len(table):
@@ -43,11 +44,12 @@ def roc_and_confusion(comparison: Comparison, key: str) -> None:
             with st.container():
                 show.chart(picture, f"{subject} {wording.ROC}")
         with st.container():
-            show.chart(matrices.pop(key), wording.CONFUSION)
-    if matrices:
-        show.heading("The other models")
+            show.chart(matrix(key), wording.CONFUSION)
+    # On request, since each chart takes the browser a moment.
+    others = [name for name in thresholds if name != key]
+    if others and widgets.switch("Show the other models' confusion matrices", "all matrices"):
         narrowest = 230 if len(classes) <= grids.MAX_ROOMY_CLASSES else 330
-        show.charts(list(matrices.values()), wording.CONFUSION, narrowest=narrowest)
+        show.charts(list(map(matrix, others)), wording.CONFUSION, narrowest=narrowest)
 
 
 def calibration_section(comparison: Comparison, key: str) -> None:

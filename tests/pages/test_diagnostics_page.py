@@ -78,3 +78,10 @@ def test_with_three_classes_the_threshold_reaches_export():
     labelled(app.slider, "Threshold").set_value(0.2).run()
     assert "At a threshold of 0.2," in words(app)
     assert "threshold of 0.2 for “upgrades”" in words(go(app, "export"))
+
+
+def test_the_other_models_matrices_come_on_request():
+    app = opened("overview")
+    assert len(charts(app)) == 2
+    labelled(app.main.toggle, "Show the other models' confusion matrices").set_value(True).run()
+    assert charts(app)[-1]["title"]["text"] == "LDA"
