@@ -20,6 +20,8 @@ from .tested import SampleSize, TestedRows, balanced_count
 # A row also trains the models of the other folds, which ties their errors together. No estimate of that is
 # unbiased (Bengio and Grandvalet, 2004); this factor comes from benchmarks/verdict.py.
 SHARED_TRAINING = 1.25
+# In a difference, much of what the two models share cancels, and that tie can be as large as the rest.
+SHARED_TRAINING_IN_A_DIFFERENCE = 2.0
 # A few folds measure their own spread so roughly that, unless the model is known to be erratic, only what
 # chance would exceed this seldom is counted. In time order, drift is to be expected.
 RARE_SPREAD = 0.001
@@ -130,6 +132,10 @@ class Design:
     @property
     def inflation(self) -> float:
         return SHARED_TRAINING if len(self._plan) > 1 else 1
+
+    @property
+    def paired_inflation(self) -> float:
+        return SHARED_TRAINING_IN_A_DIFFERENCE if self.cross_validated else self.inflation
 
     @property
     def judged_cells(self) -> float:

@@ -133,7 +133,7 @@ class _Pair:
         paired = replace(
             new, means=new.means - old.means, terms=terms, counts=np.minimum(old.counts, new.counts)
         )
-        inflation = max(design.inflation for design in self._designs)
+        inflation = max(d.paired_inflation if self.same_file else d.inflation for d in self._designs)
         return summed_difference(
             tested, inflation, paired, FitVariance.of_both(*fits), self._after.metric
         ).interval()

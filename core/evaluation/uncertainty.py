@@ -74,7 +74,9 @@ def intervals(design: Design, evidence: Evidence) -> dict[str, Estimate]:
 def difference(design: Design, first: Evidence, second: Evidence, metric: str) -> Difference:
     """How much better the first model is on average, from the same rows."""
     paired = first.on(metric) - second.on(metric)
-    return summed_difference(design.tested, design.inflation, paired, design.fit_variance(paired), metric)
+    return summed_difference(
+        design.tested, design.paired_inflation, paired, design.fit_variance(paired), metric
+    )
 
 
 def summed_difference(
