@@ -77,7 +77,8 @@ class _Estimator(ClassifierMixin, BaseEstimator, Model):  # type: ignore[misc]
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if not issubclass(cls.__bases__[0], _Estimator) and cls.__doc__ is None:
+        # Not issubclass: on a class that is still being made, it corrupts the ABC cache of its base.
+        if _Estimator not in cls.__bases__[0].__mro__ and cls.__doc__ is None:
             cls.__doc__ = _documentation(cls.__bases__[0])
 
     def fit(self, X: Any, y: Any) -> Self:
