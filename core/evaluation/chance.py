@@ -42,7 +42,8 @@ def linear_threshold(design: Design, weights: int) -> float:
     """On noise, a linear model with d weights scores about (X − d) / √X, for X from χ² with d degrees."""
     if design.cross_validated:
         chi_squared = float(chdtri(weights, LINEAR_RISK))
-        normal = (chi_squared - weights) / sqrt(chi_squared)
+        # With very few weights the folds agree on a direction, and what is left is a two-sided test.
+        normal = max((chi_squared - weights) / sqrt(chi_squared), -float(ndtri(LINEAR_RISK / 2)))
     else:
         normal = -float(ndtri(LINEAR_RISK))
     return normal * _for_few_units(design, LINEAR_RISK)

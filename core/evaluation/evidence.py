@@ -29,6 +29,9 @@ RARE_SPREAD_IN_TIME = 0.1
 # Fold scores of an erratic model have a long lower tail, which a few folds often miss. So the fewer there
 # are, the less of their spread is put down to the rows.
 ERRATIC_DOUBT = 1.0
+# A model that only draws a boundary, and predicts a class less than this share as often as it occurs, has put
+# that boundary beyond the rows. How it then ranks them is an accident, so it counts as erratic.
+GIVEN_UP_BELOW = 0.05
 
 
 @dataclass(frozen=True)
@@ -120,14 +123,12 @@ class Design:
             n_folds = len(result.folds)
             sums = [np.bincount(held_out.folds, row, n_folds) for row in expected[:, self._tested_in]]
             fold_scores = fold_scores - n_folds * np.array(sums)
-        return Evidence(result.means, terms, residuals, fold_scores, self._counts(predicted), erratic)
-
-    def _counts(self, predicted: Ints) -> Floats:
-        held_out, size = self._held_out, self.tested.size
-        called = (
-            np.bincount(predicted, held_out.weights, held_out.classes) * size.total / held_out.weights.sum()
-        )
-        return _metric_counts(size, called, held_out.positive)
+        size = self.tested.size
+        called = np.bincount(predicted, held_out.weights, held_out.classes) / held_out.weights.sum()
+        counts = _metric_counts(size, called * size.total, held_out.positive)
+        actual = self.tested.class_rows / self.tested.class_rows.sum()
+        gave_up = not result.probabilistic and bool((called < GIVEN_UP_BELOW * actual).any())
+        return Evidence(result.means, terms, residuals, fold_scores, counts, erratic or gave_up)
 
     @property
     def inflation(self) -> float:

@@ -61,6 +61,12 @@ def test_an_erratic_model_has_a_wider_interval(options):
     assert width(result, "perceptron") > 2.5 * width(result)
 
 
+def test_a_boundary_that_gives_up_on_a_class_is_erratic():
+    rare, even = (compare(table(400, shares=s), models=["svm", "lda"]) for s in ((0.93, 0.07), (0.5, 0.5)))
+    assert [run.contest.evidence["svm"].erratic for run in (rare, even)] == [True, False]
+    assert not rare.contest.evidence["lda"].erratic
+
+
 def test_copies_of_a_subject_add_nothing():
     people = table(200).assign(subject=np.arange(200))
     once, repeated = (
