@@ -100,7 +100,7 @@ def _boundaries(comparison: Comparison) -> None:
         f"{plane.description} Shading is the predicted class. Each percentage is that picture's accuracy on "
         f"{plane.study.tested_on} rows, where always guessing the commonest class gets "
         f"{plane.study.test.shares.max():.0%}.",
-        most=3,
+        max_columns=3,
     )
 
 

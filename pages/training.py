@@ -216,7 +216,7 @@ def _degree() -> None:
         for degree, boundary in zip(DRAWN_DEGREES, computed(boundaries, plane, configs), strict=True)
     ]
     show.key(colours)
-    show.charts(pictures, plane.description, most=3)
+    show.charts(pictures, plane.description, max_columns=3)
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

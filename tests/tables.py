@@ -17,13 +17,15 @@ def customers(rows=200, seed=0):
     """Numbers, a category and a text label, as a spreadsheet would hold them."""
     random = np.random.default_rng(seed)
     stays = random.random(rows) < 0.62
-    return pd.DataFrame({
-        "spend": (random.normal(2400 + 500 * stays, 600)).round(2),
-        "visits": random.poisson(6 + 3 * stays),
-        "change": random.normal(0.4 * stays, 1).round(3),
-        "région": random.choice(["north", "south", "Málaga"], rows),
-        "label": np.where(stays, "stays", "leaves"),
-    })  # fmt: skip
+    return pd.DataFrame(
+        {
+            "spend": (random.normal(2400 + 500 * stays, 600)).round(2),
+            "visits": random.poisson(6 + 3 * stays),
+            "change": random.normal(0.4 * stays, 1).round(3),
+            "région": random.choice(["north", "south", "Málaga"], rows),
+            "label": np.where(stays, "stays", "leaves"),
+        }
+    )
 
 
 def csv(frame, **options):

@@ -49,9 +49,9 @@ def chart(spec: Spec, how_to_read: str = "") -> None:
     _caption([spec], how_to_read)
 
 
-def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, most: int = 4) -> None:
+def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, max_columns: int = 4) -> None:
     """Side by side, as far as the window allows."""
-    with st.grid(most, min_column_width=narrowest):
+    with st.grid(max_columns, min_column_width=narrowest):
         for spec in specs:
             _draw(spec, how_to_read)
     _caption(specs, how_to_read)
@@ -82,7 +82,7 @@ def _save_buttons(spec: Spec, named: bool) -> None:
 
 
 def pair(specs: Sequence[Spec], how_to_read: str) -> None:
-    charts(specs, how_to_read, narrowest=300, most=2)
+    charts(specs, how_to_read, narrowest=300, max_columns=2)
 
 
 def clickable(spec: Spec, key: str, on_click: Any, how_to_read: str) -> None:

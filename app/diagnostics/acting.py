@@ -36,7 +36,7 @@ def threshold(comparison: Comparison, key: str) -> None:
         "Held-out rows of all folds together, with no refit. The red dots mark this threshold on the ROC and "
         "precision–recall curves.",
         narrowest=280,
-        most=3,
+        max_columns=3,
     )
     show.heading("As a diagnostic test")
     prevalence = _prevalence(comparison)

@@ -34,6 +34,6 @@ def render(comparison: Comparison, key: str) -> None:
         [subgroups_chart(comparison, key, table, score) for score in sentences.GROUP_SCORES],
         "Held-out rows. Each dot is a group's score, and its line is a 95% interval.",
         narrowest=280,
-        most=3,
+        max_columns=3,
     )
     show.table(sentences.readable_subgroups(table))

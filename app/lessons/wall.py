@@ -66,7 +66,7 @@ class Slide:
             if key:
                 show.key(key)
             large = [enlarged(spec) for spec in specs]
-            show.charts(large, how_to_read, narrowest=NARROWEST, most=min(columns, len(specs)))
+            show.charts(large, how_to_read, narrowest=NARROWEST, max_columns=min(columns, len(specs)))
 
     def caption(self, how_to_read: str) -> None:
         with self._caption:

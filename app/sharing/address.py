@@ -69,7 +69,7 @@ def _open_link(text: str) -> None:
 
 def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | None:
     """`changes` are what a recipient made of the share before a reload."""
-    from .store import store  # SQLAlchemy is slow to import, and most visits never share
+    from .store import FIRST_VERSION, store  # SQLAlchemy is slow to import, and most visits never share
 
     waiting.resume()  # there is no page yet on which to carry on
     share, expires = store().open(token)
@@ -78,7 +78,8 @@ def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | 
     sealed = links.decode(changes).sealed if changes else b""
     files = [state.keep_file("", contents) for contents in share.files.values()]
     sent = Choices(share.experiment, share.view, share.thresholds)
-    sent = format_1.upgraded_share(sent, share.snapshot.summary, share.files)
+    if share.version == FIRST_VERSION:
+        sent = format_1.upgraded_share(sent, share.snapshot.summary, share.files)
     session().loan = Loan(token, sent, frozenset(file.sha256 for file in files))
     source = sent.experiment.data.source
     if not (sealed and isinstance(source, Upload) and _unseal(sealed, source)):

@@ -30,9 +30,8 @@ def upgraded_link(choices: Choices, n_classes: int) -> Choices:
 
 
 def upgraded_share(choices: Choices, summary: Summary, files: Mapping[str, bytes]) -> Choices:
-    """A newer share is returned as it is."""
     data, used = choices.experiment.data, summary.data
-    if used.types or not isinstance(data.source, Upload):  # format 1 did not record the columns' types
+    if not isinstance(data.source, Upload):
         return choices
     # The guesses about sheets and headers have changed, so the table is found again by its columns.
     names = [used.target, *used.features, *used.excluded]

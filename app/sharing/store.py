@@ -30,7 +30,8 @@ from clflab.core.export.snapshot import Snapshot
 from ..choices import View
 from ..jobs.queue import QUEUE
 
-VERSION = 1
+FIRST_VERSION = 1
+VERSION = 2
 WRITE_LOCK = 0x636C666C6162  # any number that other programs on the database do not use
 LOCK_SECONDS = 3
 CONNECT_SECONDS = 5
@@ -75,6 +76,7 @@ class Share(msgspec.Struct, frozen=True):
     view: View = {}
     files: dict[str, bytes] = {}
     thresholds: dict[str, Goal] = {}
+    version: int = VERSION  # of the format in which it was stored
 
 
 class _Header(NamedTuple):
@@ -143,7 +145,7 @@ class Store:
             connection.execute(
                 SHARES.insert().values(
                     id=share_id,
-                    version=VERSION,
+                    version=share.version,
                     expires=int(receipt.expires.timestamp()),
                     size=len(payload),
                     payload=payload,
@@ -172,7 +174,7 @@ class Store:
 
     def open(self, token: str) -> tuple[Share, datetime]:
         header = self._header(token)
-        if header.version != VERSION:
+        if header.version > VERSION:
             raise InputError("This link was made by a newer Classifier Lab; upgrade this one to open it.")
         unpacker = zlib.decompressobj()
         unpacked = bytearray()
@@ -183,7 +185,8 @@ class Store:
                     piece = unpacker.unconsumed_tail
                     QUEUE.budget.require(len(unpacked))  # for the copy that decoding makes
             unpacked += unpacker.flush()
-            return msgspec.msgpack.decode(unpacked, type=Share), header.expires
+            share = msgspec.msgpack.decode(unpacked, type=Share)  # format 1 has its version only in the row
+            return msgspec.structs.replace(share, version=header.version), header.expires
         except (msgspec.DecodeError, zlib.error):
             raise InputError("What this link points to is damaged; ask its sender for a new one.") from None
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 import pytest
 from dashboard import experiment_on, open_page, shown, visit_of, words
-from msgspec.structs import replace
 from saved_files import rows_of, xlsx
 from tables import csv, customers
 
@@ -49,10 +48,8 @@ def test_a_link_to_column_importance_opens_explain():
 
 def old_share(contents, result, **data):
     file = describe_upload("table", contents)
-    snapshot = Snapshot.of(result)
-    summary = replace(snapshot.summary, data=replace(snapshot.summary.data, types={}))
     experiment = experiment_on(file, MODELS, **data)
-    share = Share(replace(snapshot, summary=summary), experiment, files={file.sha256: contents})
+    share = Share(Snapshot.of(result), experiment, files={file.sha256: contents}, version=1)
     return open_page("data", query={"s": store().add(share, timedelta(1)).token})
 
 
