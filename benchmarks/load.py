@@ -5,10 +5,9 @@ import asyncio
 import numpy as np
 import pandas as pd
 
+from clflab.benchmarks.tables import synthetic
 from tests.crowd import NO_COOKIES, Client, peak_bytes
 from tests.serving import server
-
-from .tables import synthetic
 
 VISITORS = 30
 PAGES = ["data", "diagnostics", "training", "discriminants", "export"]

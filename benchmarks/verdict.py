@@ -12,13 +12,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from clflab.benchmarks.verdict_tables import NOISE, WITH_SIGNAL, Case, linear, shifted
 from clflab.core import compare
 from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import POSITION
 from clflab.core.evaluation.runs import compare_runs
 from clflab.core.models.registry import DEFAULT_MODELS, TEXTBOOK_MODELS
-
-from .verdict_tables import NOISE, WITH_SIGNAL, Case, linear, shifted
 
 LINE_UPS = {"textbook": TEXTBOOK_MODELS, "default": DEFAULT_MODELS}
 # With this many fresh rows, the truth's own error adds at most a twentieth to the variance that is measured.

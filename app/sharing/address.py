@@ -69,7 +69,10 @@ def _open_link(text: str) -> None:
 
 def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | None:
     """`changes` are what a recipient made of the share before a reload."""
-    from .store import FIRST_VERSION, store  # SQLAlchemy is slow to import, and most visits never share
+    from .store import (
+        FIRST_VERSION,  # SQLAlchemy is slow to import, and most visits never share
+        store,
+    )
 
     waiting.resume()  # there is no page yet on which to carry on
     share, expires = store().open(token)

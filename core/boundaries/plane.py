@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..execution import run_all
 from ..experiment import Data, EvaluationProtocol, Generated, ModelConfig, Reading, fingerprint
 from ..matrix import Matrix
+from ..models.parts.sampling import stratified_sample
 from ..models.rules import Rule
-from ..models.sampling import stratified_sample
 from ..models.training import TrainingSet
 from ..text import quoted
 from .grid import Grid, window_around, without_outliers

@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..evaluation.splits import make_plan
 from ..experiment import EvaluationProtocol, ModelConfig, Split, fingerprint
 from ..folds import Dependence
+from ..models.parts.sampling import stratified_sample
 from ..models.rules import Rule
-from ..models.sampling import stratified_sample
 from ..models.training import TrainingSet
 from ..text import counted, quoted
 

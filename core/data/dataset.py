@@ -19,8 +19,8 @@ from .audit.imbalance import imbalance_notices
 from .audit.leaks import find_leaks
 from .audit.selection import choose_features
 from .audit.target import guess_target, read_labels
+from .columns.cells.spelling import match
 from .columns.column import Columns
-from .columns.spelling import match
 from .features import Features
 from .left_out import LeftOut
 from .separate_test import SeparateTest, read_test

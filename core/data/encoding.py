@@ -12,10 +12,10 @@ from ..folds import Dependence
 from ..limits import enforce
 from ..matrix import Matrix, Origin
 from .columns.base import Coding, Learned, Stored, Training
-from .columns.gaps import GapFlag, telling_gaps
-from .columns.one_hot import EITHER_LEVEL, NO_COLUMN, OneHot
+from .columns.codings.gaps import GapFlag, telling_gaps
+from .columns.codings.one_hot import EITHER_LEVEL, NO_COLUMN, OneHot
+from .columns.codings.scaling import Scaling, learn_scaling
 from .columns.registry import COLUMN_TYPES
-from .columns.scaling import Scaling, learn_scaling
 from .dataset import Dataset
 from .features import Features, SomeRows
 

@@ -11,8 +11,8 @@ from ..notices import Notice
 from ..text import counted, listed, quoted
 from .audit.dependence.survey import cell_values, is_numeric
 from .audit.target import NO_LABEL, SMALLEST_CLASS
+from .columns.cells.spelling import BLANK, match
 from .columns.column import Column, Columns
-from .columns.spelling import BLANK, match
 from .features import Features, Schema
 from .matching import locate, match_table
 from .table import Table

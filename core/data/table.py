@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..experiment import Reading
 from ..notices import Notice
 from ..text import counted, listed, quoted
-from .columns.spelling import name_key
+from .columns.cells.spelling import name_key
 
 Text: TypeAlias = Any  # a pyarrow array of strings
 Cells: TypeAlias = Floats | Text

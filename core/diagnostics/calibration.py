@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from ..arrays import Floats, Mask
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
-from ..evaluation.uncertainty import Estimate
+from ..evaluation.inference.uncertainty import Estimate
 from ..matrix import Matrix
 from ..models.logistic import Logistic
 from ..models.rules import Linear

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Ints, spaced
 from ..evaluation.comparison import Comparison
-from ..evaluation.uncertainty import Estimate
+from ..evaluation.inference.uncertainty import Estimate
 from .held_out import Ranking
 from .rows import described, value_title
 from .shares import Share

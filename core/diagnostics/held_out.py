@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..evaluation.comparison import Comparison
+from ..evaluation.inference.tested import independent_units
 from ..evaluation.metrics import confusion
-from ..evaluation.tested import independent_units
 from ..folds import assign_folds
 from .decision import decide_at, positive_values
 

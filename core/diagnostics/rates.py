@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
-from ..evaluation.uncertainty import Estimate
+from ..evaluation.inference.uncertainty import Estimate
 from .held_out import predicted_classes, tested_units
 from .shares import UNDEFINED, Share, Z
 

@@ -5,7 +5,7 @@ from math import floor, isfinite, isnan, log10
 import pandas as pd
 
 from ..evaluation.comparison import Comparison
-from ..evaluation.uncertainty import Estimate
+from ..evaluation.inference.uncertainty import Estimate
 from ..text import counted, quoted
 from ..wording.numbers import share
 from .calibration import Calibration

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import betaincinv, ndtri
 
 from ..arrays import Floats, Ints, Mask
-from ..evaluation.uncertainty import ALPHA, Estimate
+from ..evaluation.inference.uncertainty import ALPHA, Estimate
 
 Z = float(ndtri(1 - ALPHA / 2))
 UNDEFINED = Estimate(nan, nan, nan)

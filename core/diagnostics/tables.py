@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..evaluation.comparison import Comparison
+from ..evaluation.inference.verdict import outcome
 from ..evaluation.metrics import per_class_metrics
-from ..evaluation.verdict import outcome
 
 
 def validation_curve(comparison: Comparison, key: str) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""From a dataset to a verdict: `splits`, `engine`, `metrics`, `uncertainty`, `contest`, `verdict`."""
+"""From a dataset to a comparison: splits, the engine that fits every fold, scores and the summary."""

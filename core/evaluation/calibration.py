@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from ..arrays import Floats, Ints, Mask
 from ..execution import IMPORT_LOCK
-from ..models.multiclass import OneVsAll
+from ..models.parts.multiclass import OneVsAll
 from ..models.rules import Linear, Rule, is_possible
 
 

@@ -16,15 +16,15 @@ from ..execution import checkpoint
 from ..experiment import Experiment, ModelConfig, fingerprint
 from ..models.registry import BASELINE_ID
 from ..wording.settings import model_names
-from .contest import Contest
 from .engine import Workbench, run_models
-from .evidence import Design
+from .inference.contest import Contest
+from .inference.evidence import Design
+from .inference.verdict import Findings, judge
 from .metrics import DEFAULT_METRIC, METRICS, POSITION
 from .model_result import ModelResult
 from .splits import Plan, make_plan
 from .summarising import Summariser, defined
 from .summary import Leak, OtherReading, Summary, leaderboard
-from .verdict import Findings, judge
 
 Memo = MutableMapping[str, Any]
 BASELINE = ModelConfig(BASELINE_ID)

@@ -12,7 +12,7 @@ from ..execution import IMPORT_LOCK
 from ..experiment import Experiment, ModelConfig
 from ..models.base import Model
 from ..models.own import OwnModel
-from ..models.own_table import TableLayout
+from ..models.parts.own_table import TableLayout
 from ..models.registry import ModelInfo
 from ..text import quoted
 

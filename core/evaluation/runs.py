@@ -12,11 +12,11 @@ from ..text import quoted
 from ..wording import runs as wording
 from ..wording.changes import added_and_dropped, changes
 from .comparison import Comparison
-from .evidence import Evidence, FitVariance
+from .inference.evidence import Evidence, FitVariance
+from .inference.tested import TestedRows
+from .inference.uncertainty import Estimate, difference, summed_difference
+from .inference.verdict import negligible_difference, outcome
 from .metrics import METRICS, POSITION
-from .tested import TestedRows
-from .uncertainty import Estimate, difference, summed_difference
-from .verdict import negligible_difference, outcome
 
 COLUMNS = ["model", "before", "after", "difference", "low", "high", "finding"]
 

@@ -14,14 +14,14 @@ from ..models.registry import BASELINE_ID
 from ..notices import by_urgency
 from ..wording import verdict as wording
 from ..wording.settings import model_names
-from .chance import GUESSING
-from .contest import Contest
-from .flexibility import Drivers, columns_behind_gain
+from .inference.chance import GUESSING
+from .inference.contest import Contest
+from .inference.flexibility import Drivers, columns_behind_gain
+from .inference.uncertainty import intervals
+from .inference.verdict import Findings
 from .metrics import METRICS, POSITION, class_scores, confusion
 from .splits import Plan
 from .summary import DataSummary, Leak, ModelSummary, OtherReading, Summary, Tested, Verdict
-from .uncertainty import intervals
-from .verdict import Findings
 
 
 def defined(value: float) -> float | None:

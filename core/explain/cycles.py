@@ -4,7 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
-from ..data.columns.calendar_parts import WEEKDAYS
+from ..data.columns.codings.calendar_parts import WEEKDAYS
 
 Cycle = Literal["weekday", "hour", "month"]
 

@@ -13,8 +13,8 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, fold_fit
 from ..evaluation.fitting import Trained, Trainer
 from ..execution import run_all
+from ..models.parts.sampling import stratified_sample
 from ..models.rules import Balanced, Rule
-from ..models.sampling import stratified_sample
 from ..models.training import TrainingSet
 
 T = TypeVar("T")

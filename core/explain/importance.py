@@ -12,7 +12,7 @@ from ..diagnostics.held_out import tested_folds, tested_units
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, run_models
-from ..evaluation.uncertainty import Estimate
+from ..evaluation.inference.uncertainty import Estimate
 from ..execution import checkpoint
 from .direction import Moves, direction
 from .effects import require_used

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..diagnostics.shares import Z, summed_variance
-from ..evaluation.influence import HeldOut, influence
+from ..evaluation.inference.influence import HeldOut, influence
+from ..evaluation.inference.uncertainty import Estimate
 from ..evaluation.metrics import METRICS, POSITION, measure
-from ..evaluation.uncertainty import Estimate
 
 
 @dataclass(frozen=True)

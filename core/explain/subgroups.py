@@ -11,10 +11,10 @@ from ..arrays import Floats, Ints, Mask
 from ..diagnostics.held_out import predicted_classes, tested_units
 from ..diagnostics.shares import Share, summed_variance
 from ..evaluation.comparison import Comparison
+from ..evaluation.inference.uncertainty import ALPHA
 from ..evaluation.metrics import METRICS, measure
-from ..evaluation.uncertainty import ALPHA
 from ..execution import checkpoint
-from ..models.sampling import stratified_sample
+from ..models.parts.sampling import stratified_sample
 from .groups import MIN_NAMED_ROWS, OTHER, grouped
 from .losses import Scorer
 

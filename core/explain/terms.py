@@ -4,9 +4,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..matrix import Matrix
+from ..models.parts.trees import TreeSum
 from ..models.rules import Balanced, Chain, Linear, Rule, WeightedSum, parts_of
 from ..models.splines import Spline
-from ..models.trees import TreeSum
 from .tree_shap import tree_shap
 
 

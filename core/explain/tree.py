@@ -8,8 +8,8 @@ from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..matrix import Matrix
 from ..models.forest import Tree
+from ..models.parts.trees import BEYOND_ALL, TreeSum
 from ..models.rules import probabilities
-from ..models.trees import BEYOND_ALL, TreeSum
 from .folds import final_fit, unbalanced
 from .groups import written_number
 

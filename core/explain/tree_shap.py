@@ -16,7 +16,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..execution import checkpoint
 from ..jit import compiled
-from ..models.trees import Splits, TreeSum, goes_left
+from ..models.parts.trees import Splits, TreeSum, goes_left
 
 BLOCK_ROWS = 128
 MIN_SHARE = 1e-12  # of a parent's rows that go to a child

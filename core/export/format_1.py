@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..data.columns.category import UNSEEN
-from ..data.columns.dates import as_moments
-from ..data.columns.numerals import LARGEST
-from ..data.columns.one_hot import EITHER_LEVEL, NO_COLUMN
+from ..data.columns.cells.dates import as_moments
+from ..data.columns.cells.numerals import LARGEST
+from ..data.columns.codings.one_hot import EITHER_LEVEL, NO_COLUMN
 
 Plain = dict[str, Any]
 

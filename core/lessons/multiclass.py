@@ -14,7 +14,7 @@ from ..boundaries.study import Study
 from ..execution import run_all
 from ..experiment import ModelConfig, fingerprint
 from ..matrix import Matrix
-from ..models.multiclass import OneVsAll, OneVsOne
+from ..models.parts.multiclass import OneVsAll, OneVsOne
 from ..models.rules import Rule, decide, probabilities
 
 UNCLAIMED = "(unclaimed)"

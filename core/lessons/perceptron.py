@@ -11,7 +11,7 @@ from ..boundaries.study import Study, all_rows, error_rate
 from ..data.dataset import Dataset
 from ..experiment import ModelConfig
 from ..models.fit import Fit
-from ..models.kernels import KERNELS, default_gamma
+from ..models.parts.kernels import KERNELS, default_gamma
 from ..models.perceptron import AveragedPerceptron, Perceptron, Pocket
 from ..models.rules import Linear
 from ..models.svm import SVM

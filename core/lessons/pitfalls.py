@@ -16,7 +16,7 @@ from ..evaluation.metrics import POSITION
 from ..evaluation.summary import Summary
 from ..execution import checkpoint
 from ..experiment import EvaluationProtocol, Experiment, ModelConfig, Split
-from ..models.sampling import stratified_sample
+from ..models.parts.sampling import stratified_sample
 
 RARE_ROWS = 5_000
 RARE_PERCENTS = (50, 30, 20, 10, 5, 3, 2)

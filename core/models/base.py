@@ -13,7 +13,7 @@ from ..limits import enforce
 from ..matrix import Matrix
 from ..settings import setting
 from .fit import Fit
-from .multiclass import one_vs_all, one_vs_one
+from .parts.multiclass import one_vs_all, one_vs_one
 from .rules import (
     MAX_DEGREE,
     Balanced,

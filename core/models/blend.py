@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, spaced
 from .boosting import Boosting
-from .challenger import Challenger
 from .fit import Fit
 from .logistic import Logistic
+from .parts.challenger import Challenger
 from .rules import WeightedSum, summed_log_loss
 from .splines import SplineLogistic
 from .training import TrainingSet

@@ -10,13 +10,13 @@ from ..arrays import Floats, blocks
 from ..execution import IMPORT_LOCK, checkpoint, claim_memory
 from ..matrix import Matrix
 from ..settings import setting
-from .challenger import Challenger
 from .fit import Fit
+from .parts.challenger import Challenger
+from .parts.scikit import scikit_learn_call
+from .parts.tree_inputs import TreeInputs, leaf_rows
+from .parts.trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links
 from .rules import Rule, WeightedSum
-from .scikit import scikit_learn_call
 from .training import TrainingSet
-from .tree_inputs import TreeInputs, leaf_rows
-from .trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links
 
 MIN_LEAVES = 4
 MAX_LEAVES = 31

@@ -13,12 +13,12 @@ from ..execution import IMPORT_LOCK, checkpoint
 from ..settings import setting
 from .base import Model
 from .fit import Fit
+from .parts.sampling import in_thousands
+from .parts.scikit import scikit_learn_call
+from .parts.tree_inputs import TreeInputs, leaf_rows
+from .parts.trees import BEYOND_ALL, LEAF, NO_LEVELS, WORDS_PER_SET, TreeSum, joined_links
 from .rules import scores_from
-from .sampling import in_thousands
-from .scikit import scikit_learn_call
 from .training import TrainingSet
-from .tree_inputs import TreeInputs, leaf_rows
-from .trees import BEYOND_ALL, LEAF, NO_LEVELS, WORDS_PER_SET, TreeSum, joined_links
 
 PRIOR_ROWS = 1.0  # each node counts this many rows at the overall class shares, so that none is ever certain
 TREE_LEAF_ROWS = 10

@@ -12,8 +12,8 @@ from ..matrix import Matrix
 from ..settings import setting
 from .base import Model
 from .fit import Fit
+from .parts.sampling import in_thousands
 from .rules import Rule, scores_from
-from .sampling import in_thousands
 from .solvers.neighbour_search import Index
 from .training import TrainingSet
 

@@ -12,9 +12,9 @@ from ..execution import IMPORT_LOCK
 from ..matrix import Matrix
 from .base import Model
 from .fit import Fit
-from .own_table import TableLayout
+from .parts.own_table import TableLayout
+from .parts.scikit import scikit_learn_call
 from .rules import Rule, contrast, scores_from
-from .scikit import scikit_learn_call
 from .training import TrainingSet
 
 PROBED_ROWS = 1_000

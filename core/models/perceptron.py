@@ -9,8 +9,8 @@ from ..matrix import Matrix
 from ..settings import setting
 from .base import LinearModel, Model
 from .fit import TRACE_STEPS, Fit
-from .kernels import KERNELS, MAX_POWER, KernelSum, default_gamma, similarity
 from .least_squares import least_squares
+from .parts.kernels import KERNELS, MAX_POWER, KernelSum, default_gamma, similarity
 from .rules import Linear
 from .solvers.perceptron_walk import ORDERS, Walk
 from .solvers.pocket import weighted_errors

@@ -7,11 +7,11 @@ import numpy as np
 from ..arrays import Floats, Ints, blocks
 from ..matrix import Matrix
 from ..settings import setting
-from .challenger import Challenger
 from .fit import Fit
 from .logistic import l2_path
+from .parts.challenger import Challenger
+from .parts.screening import telling_columns
 from .rules import Linear, Rule, summed_log_loss, with_columns
-from .screening import telling_columns
 from .training import TrainingSet
 
 SOFT_LIMIT = 3.0  # z-scores approach this, so that no wild value can carry a row

@@ -4,14 +4,14 @@ Users' files hold these names, so they stay when a class or a field is renamed.
 """
 
 from .discriminant import Quadratic
-from .kernels import KernelSum
-from .multiclass import OneVsAll, OneVsOne
 from .neighbours import Neighbours
+from .parts.kernels import KernelSum
+from .parts.multiclass import OneVsAll, OneVsOne
+from .parts.tree_inputs import TreeInputs
+from .parts.trees import NumericTrees, TreeSum
 from .rules import Balanced, Chain, Linear, Polynomial, Rule, SomeClasses, WeightedSum
 from .splines import Basis, Spline
 from .training import RowProducts
-from .tree_inputs import TreeInputs
-from .trees import NumericTrees, TreeSum
 from .yardsticks import IndependentGaussians
 
 RULES: dict[str, tuple[type[Rule], tuple[str, ...]]] = {

@@ -13,7 +13,7 @@ from ..limits import enforce
 from ..settings import setting
 from .base import LinearModel
 from .fit import EVERY_STEP_UP_TO, Fit, Trace
-from .multiclass import OneVsOne, committee_fit
+from .parts.multiclass import OneVsOne, committee_fit
 from .rules import Linear
 from .solvers.hinge import GAP, OBJECTIVE, Problem, State, initial_state, newton_steps
 from .solvers.hinge_pairs import solve_pairs

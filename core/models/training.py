@@ -12,8 +12,8 @@ from ..caching import cached_property
 from ..folds import Dependence, Sides
 from ..limits import enforce
 from ..matrix import Matrix
+from .parts.sampling import stratified_sample
 from .rules import Chain, Linear, Rule
-from .sampling import stratified_sample
 from .solvers.algebra import pivoted_cholesky
 
 T = TypeVar("T")

@@ -15,9 +15,9 @@ from ..matrix import Matrix
 from ..settings import setting
 from .base import Model
 from .fit import Fit
-from .kernels import KernelSum, default_gamma
+from .parts.kernels import KernelSum, default_gamma
+from .parts.scikit import scikit_learn_call
 from .rules import Rule, contrast
-from .scikit import scikit_learn_call
 from .training import TrainingSet
 
 SMALLEST_VARIANCE = 1e-100

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..evaluation.inference.uncertainty import Estimate
+from ..evaluation.inference.verdict import Outcome
 from ..evaluation.metrics import in_a_sentence
-from ..evaluation.uncertainty import Estimate
-from ..evaluation.verdict import Outcome
 from .numbers import signed
 
 OTHER_QUESTION = "The two runs predict different things, so their scores cannot be compared."

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..evaluation.flexibility import Drivers
+from ..evaluation.inference.flexibility import Drivers
+from ..evaluation.inference.tested import SampleSize
+from ..evaluation.inference.verdict import Findings, Gain, Rival
 from ..evaluation.metrics import DEFAULT_METRIC, in_a_sentence
 from ..evaluation.summary import DataSummary, Leak, ModelSummary, OtherReading
-from ..evaluation.tested import SampleSize
-from ..evaluation.verdict import Findings, Gain, Rival
 from ..text import counted, listed, quoted
 from .numbers import amount, share
 

@@ -11,10 +11,10 @@ from ...experiment import Data
 from ...notices import Notice
 from ...text import listed, quoted
 from ..columns.base import Cells
+from ..columns.cells.spelling import BLANK
 from ..columns.column import Column, Columns
 from ..columns.identifiers import named_as_identifier
 from ..columns.registry import COLUMN_TYPES, TYPE_CHOICES, recognised_type
-from ..columns.spelling import BLANK
 from ..features import Features, Schema
 from ..matching import doubt_notices, row_names
 from .leaks import is_recoded_target

@@ -12,10 +12,10 @@ from ...experiment import Data
 from ...limits import enforce
 from ...notices import Notice
 from ...text import counted, listed, quoted
+from ..columns.cells.distinct import Categories
+from ..columns.cells.raw import FEW_LEVELS
+from ..columns.cells.spelling import BLANK
 from ..columns.column import Column, Columns
-from ..columns.distinct import Categories
-from ..columns.raw import FEW_LEVELS
-from ..columns.spelling import BLANK
 
 SMALLEST_CLASS = 5
 NO_LABEL = "(no label)"

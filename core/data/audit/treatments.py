@@ -9,11 +9,11 @@ from ...notices import Notice
 from ...text import listed, quoted
 from ..columns.category import CategoryFeature, has_many_levels
 from ..columns.codes import holds_codes
+from ..columns.codings.gaps import telling_gaps
+from ..columns.codings.scaling import learn_scaling
 from ..columns.column import Columns
 from ..columns.date import DateFeature
-from ..columns.gaps import telling_gaps
 from ..columns.number import NumberFeature
-from ..columns.scaling import learn_scaling
 from ..columns.text import TextFeature
 from ..features import Features
 from .target import Labels

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...arrays import Ints, Mask
 from ...folds import Dependence
-from .raw import RawColumn
+from .cells.raw import RawColumn
 
 
 class Stored(NamedTuple):

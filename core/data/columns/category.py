@@ -10,11 +10,11 @@ import pandas as pd
 from ...arrays import Ints
 from ...text import counted, quoted
 from .base import Cells, Coding, Description, Doubt, Feature, Learned, Stored, Tally, Training, tallied
+from .cells.raw import RawColumn
+from .cells.spelling import BLANK, is_blank_mark, match
 from .codes import holds_codes
-from .one_hot import MAX_LEVELS, RARE_LEVEL_ROWS, OneHot, unpooled
-from .raw import RawColumn
-from .scores import MIN_LEVEL_ROWS, LevelScore, learn_level_score
-from .spelling import BLANK, is_blank_mark, match
+from .codings.one_hot import MAX_LEVELS, RARE_LEVEL_ROWS, OneHot, unpooled
+from .codings.scores import MIN_LEVEL_ROWS, LevelScore, learn_level_score
 from .usual import blank_doubts, share_moved
 
 UNSEEN = "(unseen)"

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from .numerals import FEW_NUMBERS, matches
-from .raw import HEAD, RawColumn
+from .cells.numerals import FEW_NUMBERS, matches
+from .cells.raw import HEAD, RawColumn
 
 _CODE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:zip|zip[\W_]?code|post(?:al)?[\W_]?code|plz|fips|naics|mcc)(?:$|[\W_\d])"

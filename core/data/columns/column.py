@@ -7,8 +7,8 @@ import pandas as pd
 
 from ...caching import cached_property
 from ..table import Table
+from .cells.raw import FEW_LEVELS, HEAD, RawColumn
 from .identifiers import is_serial, named_as_identifier
-from .raw import FEW_LEVELS, HEAD, RawColumn
 from .registry import recognised_type
 
 KEY_COLUMNS = 20  # columns that are enough to tell rows apart

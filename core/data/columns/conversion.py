@@ -6,10 +6,10 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from .base import Doubt
-from .numerals import NO_UNIT
-from .raw import Numbers, RawColumn
-from .spelling import truth
-from .units import PERCENT, conversion, is_sign
+from .cells.numerals import NO_UNIT
+from .cells.raw import Numbers, RawColumn
+from .cells.spelling import truth
+from .cells.units import PERCENT, conversion, is_sign
 from .usual import Usual
 
 MIN_FRACTIONS = 5  # so many values of at most 1, where percentages were larger, are no coincidence

@@ -12,9 +12,9 @@ from ...arrays import Floats, Ints
 from ...errors import InputError
 from ...text import quoted
 from .base import Cells, Description, Doubt, Feature, Learned, Stored, Tally, Training, tallied
-from .calendar_parts import CalendarLevels, CalendarWaves, DateGap, calendar_parts, date_gap
-from .dates import as_days, as_moments, looks_like_date, numbered_days
-from .raw import RawColumn
+from .cells.dates import as_days, as_moments, looks_like_date, numbered_days
+from .cells.raw import RawColumn
+from .codings.calendar_parts import CalendarLevels, CalendarWaves, DateGap, calendar_parts, date_gap
 from .usual import Usual, blank_doubts
 
 DATED_SHARE = 0.8

@@ -1,4 +1,4 @@
-"""The column type for quantities. `scaling.py` encodes all such columns as one block."""
+"""The column type for quantities. `codings.scaling` encodes all such columns as one block."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -11,9 +11,9 @@ from ...arrays import Ints
 from ...errors import InputError
 from ...text import quoted
 from .base import Cells, Description, Doubt, Feature, Stored, Tally, tallied
+from .cells.raw import Numbers, RawColumn
+from .codings.gaps import GapFlag
 from .conversion import settled_numbers, settled_percentages, unit_doubts
-from .gaps import GapFlag
-from .raw import Numbers, RawColumn
 from .usual import Usual, blank_doubts
 
 BINS = 30

@@ -2,9 +2,9 @@
 
 from .base import Feature
 from .category import CategoryFeature
+from .cells.raw import RawColumn
 from .date import DateFeature
 from .number import NumberFeature
-from .raw import RawColumn
 from .text import TextFeature
 
 COLUMN_TYPES: dict[str, type[Feature]] = {

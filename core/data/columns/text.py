@@ -11,12 +11,12 @@ import pyarrow as pa
 from ...arrays import Floats, Ints
 from ...text import counted, quoted
 from .base import Cells, Coding, Description, Feature, Learned, Rows, Stored, Tally, Training
+from .cells.numerals import matches
+from .cells.raw import FEW_LEVELS, RawColumn
+from .codings.scores import Sparse, fit_scores, score_names
+from .codings.words import Corpus, word_count
 from .identifiers import named_as_identifier, named_as_personal
-from .numerals import matches
-from .raw import FEW_LEVELS, RawColumn
-from .scores import Sparse, fit_scores, score_names
 from .usual import blank_doubts
-from .words import Corpus, word_count
 
 SENTENCE_WORDS = 6  # so many words are text even where the cells recur
 PHRASE_WORDS = 2.5  # so many are text if the cells seldom do

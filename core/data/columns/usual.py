@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask, spaced
 from .base import Doubt, Stored
-from .wild import log_units, tame_ranges
+from .codings.wild import log_units, tame_ranges
 
 MAX_SORTED_ROWS = 100_000
 MARGIN = 0.5  # a value is far outside once it passes the training range by this share of it

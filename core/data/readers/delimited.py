@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...experiment import Reading
 from ...limits import enforce
-from ..columns.numerals import looks_like_number
+from ..columns.cells.numerals import looks_like_number
 from ..table import SetAside, Table
 from .dialect import guess_delimiter, head, sample_rows, separator_of, standardised
 from .header import Row

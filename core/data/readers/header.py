@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ..columns.dates import looks_like_date
-from ..columns.numerals import looks_like_number
-from ..columns.spelling import MISSING_NUMBER_MARKS, label_key
+from ..columns.cells.dates import looks_like_date
+from ..columns.cells.numerals import looks_like_number
+from ..columns.cells.spelling import MISSING_NUMBER_MARKS, label_key
 
 TOP_ROWS = 30  # a header is looked for only this far down
 JUDGED_COLUMNS = 40  # of a wider table, the first and last twenty

@@ -7,8 +7,8 @@ from itertools import pairwise
 from ...caching import cached_property
 from ...errors import InputError
 from ...experiment import Reading
-from ..columns.numerals import looks_like_number
-from ..columns.spelling import name_key
+from ..columns.cells.numerals import looks_like_number
+from ..columns.cells.spelling import name_key
 from ..table import unique_names
 from .header import TOP_ROWS, Body, Row, guess_header, is_quantity
 from .merged_header import merged_header, merged_names

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..columns.spelling import label_key
+from ..columns.cells.spelling import label_key
 from ..table import Table, default_name, equals, is_blank
 from .layout import Expected
 

@@ -17,7 +17,7 @@ from clflab.core.explain.odds import odds_ratios
 from clflab.core.explain.one_row import explain_row, find_row, what_if
 from clflab.core.explain.tree import tree_nodes
 from clflab.core.explain.tree_shap import tree_shap
-from clflab.core.models.trees import goes_left
+from clflab.core.models.parts.trees import goes_left
 
 MODELS = ["logistic", "svm", "spline_logistic", "boosting", "blend", "tree", "forest", "qda", "knn"]
 

@@ -15,11 +15,12 @@ from tables import gaussians
 from clflab.core import estimators as ours
 from clflab.core.folds import Dependence
 from clflab.core.matrix import Matrix
-from clflab.core.models import boosting, tree_inputs
+from clflab.core.models import boosting
 from clflab.core.models.blend import Blend, blend_weights
 from clflab.core.models.boosting import Boosting
 from clflab.core.models.forest import Forest, Tree
 from clflab.core.models.logistic import Logistic
+from clflab.core.models.parts import tree_inputs
 from clflab.core.models.rules import probabilities
 from clflab.core.models.splines import SplineLogistic
 from clflab.core.models.training import TrainingSet

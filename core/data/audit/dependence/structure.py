@@ -14,8 +14,8 @@ from ....errors import InputError
 from ....experiment import Data
 from ....folds import Dependence, joined, last_rows
 from ....text import counted, quoted
+from ...columns.cells.spelling import BLANK
 from ...columns.column import Column, Columns
-from ...columns.spelling import BLANK
 from ..target import Labels
 from .keys import group_numbers
 from .names import suggests_time

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ....arrays import Floats, Ints, Mask, spaced
 from ....caching import cached_property
 from ....errors import InputError
+from ...columns.cells.spelling import BLANK
 from ...columns.column import Column, Columns
-from ...columns.spelling import BLANK
 
 MIN_SAMPLE = 2_000
 ROWS_PER_ROOT = 20  # a sample of 20√n rows holds 200 pairs even if each subject has just two rows

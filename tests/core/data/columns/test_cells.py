@@ -6,11 +6,11 @@ import pytest
 from tables import csv
 
 from clflab.core import InputError
+from clflab.core.data.columns.cells.dates import as_moments, looks_like_date
+from clflab.core.data.columns.cells.numerals import looks_like_number
+from clflab.core.data.columns.cells.spelling import label_key, match, name_key
 from clflab.core.data.columns.column import Columns
-from clflab.core.data.columns.dates import as_moments, looks_like_date
-from clflab.core.data.columns.numerals import looks_like_number
 from clflab.core.data.columns.registry import COLUMN_TYPES
-from clflab.core.data.columns.spelling import label_key, match, name_key
 from clflab.core.data.readers.reading import read_table
 from clflab.core.experiment import Reading
 

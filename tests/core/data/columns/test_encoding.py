@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from tables import customers
 
 from clflab.core import sample_frame
-from clflab.core.data.columns.scores import _ridge, sparse_counts
+from clflab.core.data.columns.codings.scores import _ridge, sparse_counts
 from clflab.core.data.dataset import build_dataset
 from clflab.core.data.encoding import encode_training
 from clflab.core.data.profile import column_overview, distribution

@@ -1,0 +1,1 @@
+"""Reading cells as people write them: numbers, units, dates and labels."""

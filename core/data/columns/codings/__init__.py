@@ -1,0 +1,1 @@
+"""How columns become the numbers that models take, learned from training rows."""
