@@ -10,6 +10,9 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
 ROOT = Path(__file__).parent.parent
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -19,6 +22,12 @@ IDLE = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], [data-testid="stProgress"]')
     && [...document.querySelectorAll('[data-testid="stVegaLiteChart"]')]
         .every(c => c.querySelector('svg, canvas'))"""
+# Counted in the page's own frames too, so that a browser that is short of processor time gets longer.
+A_MOMENT = """async () => {
+    for (let step = 0; step < 5; step++) {
+        await new Promise(done => setTimeout(() => requestAnimationFrame(done), 40));
+    }
+}"""
 
 
 def free_port():
@@ -71,8 +80,22 @@ class Visit:
         self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("websocket", lambda socket: setattr(self, "socket", socket))
+        self.page.on("websocket", self._connected)
+        self.awaits_server = False
         self.open(url)
+
+    def _connected(self, socket):
+        """The page can look idle between asking for a run and hearing from a busy server."""
+
+        def sent(frame):
+            self.awaits_server |= BackMsg.FromString(frame).HasField("rerun_script")
+
+        def received(frame):
+            self.awaits_server &= not ForwardMsg.FromString(frame).HasField("new_session")
+
+        self.socket = socket
+        socket.on("framesent", sent)
+        socket.on("framereceived", received)
 
     def _logged(self, message):
         # On a deep link, Streamlit's own client first tries the page's path as the server's root.
@@ -89,7 +112,10 @@ class Visit:
 
     def settle(self):
         for _ in range(2):  # twice, since a click takes a moment to start its run
-            self.page.wait_for_timeout(250)
+            self.page.evaluate(A_MOMENT)
+            deadline = time.monotonic() + 30
+            while self.awaits_server and time.monotonic() < deadline:
+                self.page.wait_for_timeout(50)
             self.page.wait_for_function(IDLE)
 
     @property

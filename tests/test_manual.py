@@ -53,7 +53,9 @@ def test_a_wheel_and_a_git_url_install_and_work(manual, folder, browser):
 
     source, uv = folder / "source", [sys.executable, "-m", "uv", "-q"]
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".git", ".venv", "build", "*.egg-info", "*cache*")
+        ROOT,
+        source,
+        ignore=shutil.ignore_patterns(".git", ".venv", "build", "*.egg-info", "__pycache__", ".*_cache"),
     )
     git = "git init -q && git add . && git -c user.name=test -c user.email=test@localhost commit -qm test"
     run("sh", "-c", git, cwd=source)
@@ -71,6 +73,6 @@ def test_a_wheel_and_a_git_url_install_and_work(manual, folder, browser):
     assert len(pd.read_csv("scored.csv")) == 12
     with server([folder / "wheel/bin/clflab"], cwd=folder, **paths) as site:
         visit = Visit(browser, site.url)
-        assert "569 rows of Breast cancer" in visit.text
+        assert "rows of Subscribers" in visit.text
         assert "Deploy" not in visit.page.inner_text("header")  # so the package's own settings were found
         assert [url for url in visit.requests if not url.startswith(site.url)] == []

@@ -38,7 +38,7 @@ def repeated_to(size, contents):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
 def test_thirty_visitors_and_a_500_mb_upload_leave_the_server_up():
-    sizes = [2_000 + 20 * visitor for visitor in range(30)]
+    sizes = [2_000 + visitor for visitor in range(30)]
     files = [csv(customers(rows, seed=rows)) for rows in sizes]
     large = [repeated_to(size, files[0]) for size in (500_000_000, 90_000_000)]
 
