@@ -1,13 +1,13 @@
 """A share of rows, and how sure it is."""
 
 from dataclasses import dataclass
-from math import nan, sqrt
+from math import nan
 
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
 from ..arrays import Floats, Ints, Mask
-from ..evaluation.inference.uncertainty import ALPHA, Estimate
+from ..evaluation.inference.uncertainty import ALPHA, Estimate, wilson_interval
 
 Z = float(ndtri(1 - ALPHA / 2))
 UNDEFINED = Estimate(nan, nan, nan)
@@ -35,12 +35,7 @@ class Share:
     @property
     def estimate(self) -> Estimate:
         """With Wilson's 95% interval."""
-        if not self.rows:
-            return UNDEFINED
-        pull = Z * Z / self.rows
-        centre = (self.value + pull / 2) / (1 + pull)
-        half = sqrt(pull * self.value * (1 - self.value) + pull * pull / 4) / (1 + pull)
-        return Estimate(self.value, max(centre - half, 0), min(centre + half, 1))
+        return wilson_interval(self.value, self.rows, Z) if self.rows else UNDEFINED
 
     def upper_bound(self, risk: float) -> float:
         """Clopper and Pearson's, since Wilson's is too low far out in the tail."""

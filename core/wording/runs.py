@@ -39,7 +39,7 @@ def headline(move: Move, metric: str, unit: str, paired: bool) -> str:
         scores = f"goes from {move.before:.3f} with {move.old_name} to {move.after:.3f} with {move.name}"
     change = move.change
     if change.low == change.high:
-        return f"Nothing moved. The {in_a_sentence(metric)} for {move.name} is still {move.after:.3f}."
+        return f"The {in_a_sentence(metric)} for {move.name} did not move: it is still {move.after:.3f}."
     text = (
         f"{OPENINGS[move.finding].format(unit=unit)} The {in_a_sentence(metric)} {scores}: a difference of "
         f"{signed(change.mean)}, and probably between {signed(change.low)} and {signed(change.high)}."

@@ -132,22 +132,23 @@ def _winner(findings: Findings, key: str, facts: Facts) -> Iterator[str]:
 
 
 def _performance(model: ModelSummary, facts: Facts) -> str:
-    table = np.array(model.confusion)
-    actual = table.sum(axis=1)
-    if len(table) > 2:
+    """From the leaderboard's own scores, so that the two agree."""
+    actual = np.sum(model.confusion, axis=1)
+    shares = actual / actual.sum()
+    if len(shares) > 2:
         return (
-            f"It gets {share(table.trace() / table.sum())} of rows right, where always guessing the "
-            f"commonest class gets {share(actual.max() / table.sum())}."
+            f"It gets {share(model.scores['accuracy'] or 0)} of rows right, where always guessing the "
+            f"commonest class gets {share(shares.max())}."
         )
     positive = list(facts.data.classes).index(facts.data.positive)
     label = quoted(facts.data.positive)
-    found, flagged = table[positive, positive], table[:, positive].sum()
-    if found <= LOW_RECALL * actual[positive]:
+    recall = model.scores["recall"] or 0
+    precision = model.scores["precision"] or 0
+    if recall <= LOW_RECALL:
         return f"The tenth of rows that it ranks highest holds {share(facts.top_tenth)} of the {label} rows."
     return (
-        f"At its default threshold it finds {share(found / actual[positive])} of the {label} rows, and "
-        f"{share(found / flagged)} of those it flags are right, where flagging at random gets "
-        f"{share(actual[positive] / table.sum())}."
+        f"At its default threshold it finds {share(recall)} of the {label} rows, and {share(precision)} of "
+        f"those it flags are right, where flagging at random gets {share(shares[positive])}."
     )
 
 

@@ -124,6 +124,12 @@ def _score_interval(metric: str, mean: float, variance: float, count: float, t: 
     n = spread * span**2 / variance if spread and variance > ROUNDING else count
     if metric in ("accuracy", "precision", "recall"):
         n = min(n, count)
-    centre = (share + t * t / (2 * n)) / (1 + t * t / n)
-    half = t * sqrt(spread / n + t * t / (4 * n**2)) / (1 + t * t / n)
-    return Estimate(mean, info.low + span * max(centre - half, 0), info.low + span * min(centre + half, 1))
+    unscaled = wilson_interval(share, n, t)
+    return Estimate(mean, info.low + span * unscaled.low, info.low + span * unscaled.high)
+
+
+def wilson_interval(share: float, n: float, quantile: float) -> Estimate:
+    pull = quantile * quantile / n
+    centre = (share + pull / 2) / (1 + pull)
+    half = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return Estimate(share, max(centre - half, 0), min(centre + half, 1))

@@ -4,9 +4,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import tomllib
 
 import pandas as pd
+import psutil
 import pytest
 from serving import ROOT
 from tables import csv, customers, scores
@@ -126,10 +128,25 @@ def test_the_version_is_the_projects():
     assert clflab("--version", text=True).communicate() == (f"clflab {project['version']}\n", "")
 
 
-def test_ctrl_c_while_libraries_load_prints_no_traceback(folder):
-    def heed_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
+
+def test_ctrl_c_stops_perceptrons_that_would_run_for_minutes(folder):
+    (folder / "long.csv").write_bytes(csv(customers(40_000)))
+    words = ["--models", "perceptron", "--params", "perceptron.epochs=100000"]
+    with clflab("compare", folder / "long.csv", *words, preexec_fn=heed_ctrl_c) as process:
+        try:
+            while psutil.Process(process.pid).cpu_times().user < 6:  # well into the loops, on threads
+                time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate(timeout=30)
+        finally:
+            process.kill()
+    assert (process.returncode, b"Traceback" in errors) == (130, False)
+
+
+def test_ctrl_c_while_libraries_load_prints_no_traceback(folder):
     process = clflab("compare", folder / "t.csv", python=["-X", "importtime"], preexec_fn=heed_ctrl_c)
     next(line for line in process.stderr if b"numpy" in line)
     process.send_signal(signal.SIGINT)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import precision_score, recall_score
 from tables import customers
 
 from benchmarks.verdict_tables import shifted, subjects
@@ -27,8 +26,7 @@ def result():
 
 def test_the_advice_comes_first_and_then_how_good_it_is(result):
     advice, details = verdict_parts(result.summary)
-    predicted, positive = result.results["logistic"].predicted, result.positive
-    recall, precision = (f(result.y, predicted, pos_label=positive) for f in (recall_score, precision_score))
+    recall, precision = result.leaderboard.loc["logistic", ["recall", "precision"]]
     low, high = result.summary.models["logistic"].intervals["roc_auc"]
     assert advice == "Use Logistic regression."
     assert f"finds {recall:.0%} of the “leaves” rows, and {precision:.0%} of those it flags" in details[0]
