@@ -1,4 +1,4 @@
-"""`python -m benchmarks` runs every part; `python -m benchmarks models tiny wide` runs one on two tables."""
+"""`python -m benchmarks` runs all timings; `python -m benchmarks models tiny` runs one on one table."""
 
 import sys
 from importlib import import_module

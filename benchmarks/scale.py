@@ -17,7 +17,7 @@ from clflab.core.data.readers.reading import read_table
 from clflab.core.data.sources import describe_upload
 from clflab.core.estimators import KNNClassifier
 from clflab.core.experiment import Data
-from clflab.core.models.registry import DEFAULT_MODELS
+from clflab.core.models.registry import TEXTBOOK_MODELS
 
 # Prints the seconds, and the peak memory above that of a warmed-up process.
 GROWTH = """
@@ -73,12 +73,12 @@ def growth(folder: Path, tiny: Path) -> None:
     found = []
     for rows in (100_000, 1_000_000):
         synthetic(rows, 40).to_csv(folder / "tall.csv", index=False)
-        models = [key for key in DEFAULT_MODELS if key != "knn"]
+        models = [key for key in TEXTBOOK_MODELS if key != "knn"]
         runs = [python("-c", GROWTH, tiny, folder / "tall.csv", *models).split() for _ in range(3)]
         found.append(np.median(np.array(runs, float), axis=0))
     (seconds, memory), (longer, more) = found[1], found[1] / found[0]
     print(f"ten times the rows: {longer:.1f} times the time ({seconds:.1f} s), {more:.1f} times the memory")
-    everything = python("-c", GROWTH, tiny, folder / "tall.csv", *DEFAULT_MODELS).split()
+    everything = python("-c", GROWTH, tiny, folder / "tall.csv", *TEXTBOOK_MODELS).split()
     without, with_knn = np.array([memory, float(everything[1])]) / (8 * 40 * rows)
     print(
         f"peak memory above idle: {without:.1f} times the matrix; with KNN {with_knn:.1f} "

@@ -2,7 +2,8 @@
 
 import threading
 
-from clflab.core import compare, generated_frame, sample_frame
+from clflab.core import compare, generated_frame
+from clflab.core.execution import WATCHER, Watcher
 
 from .uploads import guard_uploads
 
@@ -13,6 +14,7 @@ def warm_up() -> None:
 
 
 def _exercise() -> None:
+    WATCHER.set(Watcher())  # or the server's terminal would show a progress bar
     frame = generated_frame("credit", {"rows": 200})
     compare(frame, "student", repeats=1, folds=2)
     compare(
@@ -23,4 +25,3 @@ def _exercise() -> None:
         models=["logistic"] * 2,
         params={"logistic": {"optimiser": "sgd"}, "logistic_2": {"l1": 1}},
     )
-    sample_frame("iris")
