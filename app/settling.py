@@ -33,7 +33,7 @@ def settle() -> None:
 
 def _task(experiment: Experiment) -> Task:
     data = experiment.data
-    audited = state.dataset(data)
+    audited = state.dataset(experiment)
     positive = audited.classes[audited.class_number(experiment.protocol.positive)]
     return Task(data_id(data.source), data.reading.sheet, audited.target, positive)
 
@@ -41,7 +41,7 @@ def _task(experiment: Experiment) -> Task:
 def _fitted_to_its_data(experiment: Experiment) -> Experiment:
     """Reading a file another way, or editing data, can take away a column or a class that was chosen."""
     experiment = _following_columns(experiment)
-    audited = state.dataset(experiment.data)
+    audited = state.dataset(experiment)
     if experiment.data.types.get(audited.target) == "ignore":
         raise InputError(
             f"{quoted(audited.target)} is the target, so it cannot be ignored; choose another target first.",
@@ -114,7 +114,7 @@ def _take_up(experiment: Experiment) -> None:
 
 def _on_the_same_scale(thresholds: Thresholds, experiment: Experiment) -> Thresholds:
     """Calibration turns some models' scores into probabilities, where a cut-off set by hand means nothing."""
-    n_classes = len(state.dataset(experiment.data).classes)
+    n_classes = len(state.dataset(experiment).classes)
     return {
         key: goal
         for key, goal in thresholds.items()

@@ -157,8 +157,8 @@ def table(data: Data | None = None) -> Table:
     )
 
 
-def dataset(data: Data | None = None) -> Dataset:
-    data = data or session().experiment.data
+def dataset(experiment: Experiment | None = None) -> Dataset:
+    data = (experiment or session().experiment).data_to_audit
     files = dict(session().files)
     read = table(data)
     return waiting.result(

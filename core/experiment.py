@@ -41,6 +41,7 @@ Metric = Literal[
 ]
 Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
+ALTERING_ACTIONS: tuple[Action, ...] = ("stand_ins", "wild_values", "heavy_tails")
 MAX_MODELS = 20
 MAX_EDITED_POINTS = 400
 
@@ -142,6 +143,13 @@ class Experiment(Frozen, frozen=True):
     def __post_init__(self) -> None:
         for config in self.models:
             config.build()
+
+    @property
+    def data_to_audit(self) -> Data:
+        """With scaling off, numbers reach the models exactly as they were written."""
+        if self.protocol.scale:
+            return self.data
+        return msgspec.structs.replace(self.data, undo=(*self.data.undo, *ALTERING_ACTIONS))
 
     @property
     def configs(self) -> dict[str, ModelConfig]:

@@ -135,7 +135,7 @@ def _prepared(
     experiment: Experiment, inputs: Inputs, splitter: Any
 ) -> tuple[Experiment, Dataset, Plan | None]:
     """Lets go of each form of the data once the next is made, so that a large file is never held twice."""
-    data = experiment.data
+    data = experiment.data_to_audit
     table = source_table(data.source, data.reading, inputs.files)
     test = test_table(data, inputs.files)
     frame = inputs.frame

@@ -22,8 +22,8 @@ SENTENCES = {
     "merged_labels": "Merged different spellings of the same value in {}.",
     "numeric_codes": "Read {} as categories, since the numbers look like codes rather than amounts.",
     "stand_ins": "Read a stand-in, such as -999 or an impossible 0, as missing in {}.",
-    "wild_values": "Held wild values in {} to the range of the other training values, unless scaling is off.",
-    "heavy_tails": "Put {} on a log scale, unless scaling is off: the values span orders of magnitude.",
+    "wild_values": "Held wild values in {} to the range of the other training values.",
+    "heavy_tails": "Put {} on a log scale, since the values span orders of magnitude.",
     "missing_flags": "Added a “was missing” column for {}, where the gaps are commoner in some classes.",
     "many_levels": "Gave the many levels of {} a learned score, if training rows show that it helps.",
     "calendar_parts": (

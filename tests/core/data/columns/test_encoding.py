@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from tables import customers
+from tables import codes, customers
 
-from clflab.core import sample_frame
+from clflab.core import compare, sample_frame
 from clflab.core.data.columns.codings.scores import _ridge, sparse_counts
 from clflab.core.data.dataset import build_dataset
 from clflab.core.data.encoding import encode_training
@@ -61,6 +61,15 @@ def test_clean_numbers_are_only_standardised(name):
 def test_with_scaling_off_no_value_is_altered():
     frame = everything()[["amount", "income", "label"]]
     np.testing.assert_array_equal(encoded(frame, scale=False)[1].full(), frame[["amount", "income"]])
+
+
+def test_with_scaling_off_a_stand_in_stays_a_number_and_no_treatment_is_claimed():
+    frame = everything()[["amount", "income", "label"]].assign(age=np.arange(len(everything())) % 50 + 20)
+    frame.loc[::15, "age"] = -999
+    scaled, unscaled = (compare(frame, "label", models=["lda"], scale=scale) for scale in (True, False))
+    assert codes(scaled) == {"stand_ins", "wild_values", "heavy_tails"}
+    assert codes(unscaled) == set()
+    np.testing.assert_array_equal(unscaled.dataset.column("age"), frame["age"])
 
 
 def test_a_wild_value_is_held_to_the_others_range_in_training_and_afterwards():
