@@ -93,7 +93,7 @@ def _split(
 
     def read(types: dict[str, Any], block_bytes: int, handler: Any = None) -> list[Any]:
         table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data).slice(start)),
+            pa.BufferReader(_buffer(data).slice(start)),
             # Only a single thread can number the records.
             arrow_csv.ReadOptions(column_names=names, use_threads=not handler, block_size=block_bytes),
             arrow_csv.ParseOptions(
@@ -119,6 +119,18 @@ def _split(
             columns[position] = columns[position].to_numpy()
     pa.default_memory_pool().release_unused()
     return columns, ragged
+
+
+def _buffer(data: bytes) -> Any:
+    """An Arrow thread that lets go of Python's bytes while Python exits aborts the process.
+
+    Only a small file is finished with that soon, so it is copied to Arrow's own memory.
+    """
+    if len(data) > BLOCK_BYTES:
+        return pa.py_buffer(data)
+    copy = pa.BufferOutputStream()
+    copy.write(data)
+    return copy.getvalue()
 
 
 def _endless_record(data: bytes) -> InputError:

@@ -148,16 +148,18 @@ def test_adults_test_file_matches_by_position(reference):
     assert scores(result)["logistic"]["accuracy"] == pytest.approx(0.852, abs=0.005)
 
 
-@pytest.mark.parametrize("folder", ["real", "cases"])
+@pytest.mark.parametrize("folder", ["real", "cases", "formats", "hard"])
 def test_reference_files(folder, reference):
     for case in json.loads((reference / folder / "expected.json").read_text(encoding="utf-8")):
         path, expect = reference / folder / case["file"], case["expect"]
+        if "new" in case:
+            continue  # files to score are in tests/core/export
         if "refused" in expect:
             with pytest.raises(InputError, match=f"(?i){expect['refused']}"):
                 compare(path, case["target"])
             continue
         result = compare(path, case["target"])
-        assert not codes(result) & set(CODES), path
+        assert folder == "hard" or not codes(result) & set(CODES), path
         data, found = result.summary.data, scores(result)
         seen = {
             "rows_used": data.rows_used,
@@ -175,6 +177,7 @@ def test_reference_files(folder, reference):
         assert not codes(result) & set(expect.get("no_notices", [])), path
         assert set(result.leaderboard["status"]) == {"ok"}, path
         for model, metric, low, high in expect.get("scores", []):
+            model = result.summary.verdict.recommended if model == "recommended" else model
             assert low <= found[model][metric] <= high, (path, model)
         if "same_as" in expect:
             clean = scores(compare(path.with_name(expect["same_as"]), case["target"], models=["lda"]))
