@@ -80,4 +80,4 @@ def main() -> None:
         "times the bare page": table[1_000] / unit,
         "100,000 rows over 1,000": table[100_000] / table[1_000],
     }
-    print(f"bare page: {unit:.0f} ms", table.assign(**ratios).round(2), sep="\n")
+    print(f"bare page: {unit:.0f} ms", table.assign(**ratios).round(2).to_string(), sep="\n")

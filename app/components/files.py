@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from clflab.core.errors import InputError
 from clflab.core.experiment import Upload
@@ -25,7 +26,9 @@ def uploader(label: str, name: str, save: Callable[[Upload], None], help: str = 
     key = current_key(name)
 
     def take() -> None:
-        if not (file := st.session_state[key]):
+        file = st.session_state[key]
+        # A browser that has not yet drawn the empty box sends the last file's name again.
+        if not isinstance(file, UploadedFile):
             return
         new_key(name)
         context = get_script_run_ctx()

@@ -28,7 +28,10 @@ async def visit(url, contents):
     """What the visitor is shown, or None if the server does not take their file."""
     async with Client(url) as client:
         await client.show("data")
-        return await client.show() if await client.upload(contents) else None
+        if not await client.upload(contents):
+            return None
+        await client.show("data")
+        return await client.show()  # with the uploader's old state, as a slow browser would send it
 
 
 def repeated_to(size, contents):
