@@ -13,12 +13,12 @@ from clflab.core.experiment import Upload
 from clflab.core.limits import limit
 
 from .. import state
+from ..jobs.uploads import MEGABYTE
 from ..sharing import loans
 from .markdown import escaped
 from .widgets import current_key, new_key
 
 TABLE_FORMATS = "CSV or other delimited text, xlsx, xls, ods, Parquet, ARFF or LIBSVM, also zipped or as gz."
-MEGABYTE = 1_000_000
 
 
 def uploader(label: str, name: str, save: Callable[[Upload], None], help: str = TABLE_FORMATS) -> None:

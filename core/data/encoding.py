@@ -169,21 +169,6 @@ class Encoder:
             before[..., changed] = after
         return result
 
-    def against_first_levels(self, X: Matrix) -> tuple["Encoder", Matrix]:
-        """This encoder and its matrix, without the column of each category's first level."""
-        kept = np.ones(self.width, np.bool_)
-        codings = []
-        for coding, span in self._spans:
-            if isinstance(coding, OneHot) and span.stop - span.start > 1:
-                kept[span.start] = False
-                coding = coding.without_first_level()
-            codings.append(coding)
-        places = np.where(kept, np.cumsum(kept) - 1, NO_COLUMN).astype(np.int32)
-        hot = np.where(X.hot >= 0, places[np.maximum(X.hot, 0)], X.hot)
-        return replace(self, codings=codings, average=self.average[kept]), replace(
-            X, hot=hot, width=int(kept.sum())
-        )
-
 
 def _matrix_order(coding: Coding) -> int:
     return MATRIX_ORDER.index(coding.gives)

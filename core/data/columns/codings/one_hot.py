@@ -1,6 +1,6 @@
 """A 0/1 column for each level of a category."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -70,6 +70,3 @@ class OneHot(Coding):
 
     def encode(self, rows: Rows) -> Ints:
         return np.asarray(self.slots[self.places(rows)].take(rows.stored(self.source)))
-
-    def without_first_level(self) -> Self:
-        return replace(self, slots=np.where(self.slots >= 0, self.slots - 1, self.slots))
