@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("models", "scale", "pages", "load")
+PARTS = ("models", "scale", "features", "pages", "load")
 
 if __name__ == "__main__":
     for part in sys.argv[1:2] or PARTS:

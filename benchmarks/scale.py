@@ -1,7 +1,5 @@
 """Exact neighbours, reading, start-up, and how time and memory grow with the rows."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from clflab.benchmarks.baseline import MODELS
 from clflab.benchmarks.tables import synthetic
-from clflab.benchmarks.timing import timed
+from clflab.benchmarks.timing import python, timed
 from clflab.core.data.dataset import build_dataset
 from clflab.core.data.readers.reading import read_table
 from clflab.core.data.sources import describe_upload
@@ -31,10 +29,6 @@ idle, began = memory("VmRSS"), time.perf_counter()
 compare(large, models=models).summary
 print(time.perf_counter() - began, memory("VmHWM") - idle)
 """
-
-
-def python(*words: object) -> str:
-    return subprocess.check_output([sys.executable, *map(str, words)], text=True)
 
 
 def neighbours() -> None:
