@@ -13,23 +13,23 @@ from .training import lowest_error
 
 TYPESET_LOSSES = ("scaled_cross_entropy", "hinge", "squared", "perceptron")
 COIN_TOSS = 0.5
-DEPENDENT = "These rows are not independent, as every bound assumes, so the bounds promise nothing here."
+DEPENDENT = "These rows are not independent. Every bound assumes that they are, so none is assured here."
 
 
 def losses(name: str, measured: Guarantee) -> Explanation:
     sentence = f"{name} gets {measured.training_error:.1%} of its training rows wrong."
     if own := surrogate(measured.loss):
         sentence += (
-            f" It minimises the {LOSSES[own].name.lower()}, which never dips under the 0/1 step, so that "
-            f"loss's mean of {measured.mean_loss(own):.3f} is a ceiling on the error."
+            f" It minimises the {LOSSES[own].name.lower()}, which is never below the 0/1 error, so the "
+            f"mean loss of {measured.mean_loss(own):.3f} is an upper bound on that share."
         )
     else:
         bounding = [key for key in TYPESET_LOSSES if LOSSES[key].bounds_error]
         lowest = min(bounding, key=measured.mean_loss)
         sentence += (
-            " It minimises none of the losses that stay above the 0/1 step. The lowest of them is the "
-            f"{LOSSES[lowest].name.lower()}, whose mean of {measured.mean_loss(lowest):.3f} is a ceiling on "
-            "the error."
+            " It minimises none of the losses that stay above the 0/1 error. The lowest of them is the "
+            f"{LOSSES[lowest].name.lower()}, whose mean of {measured.mean_loss(lowest):.3f} is an upper "
+            "bound on that share."
         )
     formulas = [
         formula(
@@ -53,8 +53,10 @@ def no_dimension(capacity: Capacity) -> str:
 def _dimension(capacity: Capacity) -> Formula:
     d = tex(capacity.columns, 6)
     if capacity.boundary == "flat":
-        return formula("A flat boundary has:", rf"d_{{vc}} &= d + 1 = {d} + 1")
-    return formula("A quadratic boundary has at most:", rf"d_{{vc}} &= \tfrac12 ({d} + 1)({d} + 2)")
+        return formula("The VC dimension of a flat boundary is:", rf"d_{{vc}} &= d + 1 = {d} + 1")
+    return formula(
+        "The VC dimension of a quadratic boundary is at most:", rf"d_{{vc}} &= \tfrac12 ({d} + 1)({d} + 2)"
+    )
 
 
 def _vc_terms(n: int, dvc: int, delta: float) -> list[str]:
@@ -94,7 +96,7 @@ def chain(name: str, measured: Guarantee, links: Chain) -> Explanation:
         ending = no_dimension(measured.capacity)
     else:
         bound = links.training_error + links.vc_gap
-        ending = f"From training rows alone, the VC bound promises {bound:.0%}, {_worth(bound)}."
+        ending = f"From training rows alone, the VC bound promises at most {bound:.0%}, {_worth(bound)}."
         caption = "The VC gap above the training error, where m counts possible labellings:"
         formulas = [
             _dimension(measured.capacity),
@@ -142,13 +144,13 @@ def sample_size(measured: Guarantee, epsilon: float, delta: float, models: int) 
         rf" = \tfrac{{{tex(log(models / delta))}}}{{2 \cdot {tex(epsilon)}^2}} = {tex(held_out, 6)}",
     )
     dvc = measured.capacity.dvc
+    goal = f"To guarantee an error on new rows at most {epsilon:g} above the measured one"
     if dvc is None:
-        sentence = f"To guarantee a gap of {epsilon:g} takes {held_out:,} held-out rows."
+        sentence = f"{goal} takes {held_out:,} held-out rows."
         return Explanation(f"{sentence} {no_dimension(measured.capacity)}", [hoeffding])
     return Explanation(
-        f"To guarantee a gap of {epsilon:g} from training rows alone, the VC bound needs "
-        f"{rows_needed(epsilon, dvc, delta):,} of them, and there are {measured.rows:,}. On held-out rows, "
-        f"{held_out:,} give the same guarantee.",
+        f"{goal}, the VC bound needs {rows_needed(epsilon, dvc, delta):,} training rows, and there are "
+        f"{measured.rows:,}. Testing on {held_out:,} held-out rows gives the same guarantee.",
         [formula("The VC gap with the rows at hand:", *_vc_terms(measured.rows, dvc, delta)), hoeffding],
     )
 
@@ -160,7 +162,7 @@ def dimensions(finding: Dimensions, delta: float) -> Explanation:
         f"As the VC dimension grows from {first} to {last}, the VC bound on the error goes from "
         f"{bounds[0]:.0%} to {bounds[-1]:.0%}. {lowest_error(finding.curve, 'degree')}",
         [
-            formula("A polynomial of degree p in two columns has:", r"d_{vc} &= \tbinom{p + 2}{2}"),
+            formula("For two columns and degree p, the VC dimension is:", r"d_{vc} &= \tbinom{p + 2}{2}"),
             formula(f"The gap at a VC dimension of {first}:", *_vc_terms(finding.rows, first, delta)),
             formula(f"And at {last}:", r"\varepsilon " + _vc_terms(finding.rows, last, delta)[1]),
         ],
@@ -173,7 +175,7 @@ def mistakes(finding: Mistakes) -> Explanation:
     most = max(finding.made)
     made = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     sizes = formula(
-        "R is the longest row, and γ a margin, both on (x, 1):",
+        "With rows written as (x, 1), R is the longest row's length and γ is a margin:",
         rf"R &= {tex(bound.radius)} \qquad \gamma = {tex(bound.margin)}",
     )
     if finding.separable:
@@ -193,11 +195,11 @@ def mistakes(finding: Mistakes) -> Explanation:
     ratio = rf"\frac{{{tex(bound.radius)} + {tex(bound.shortfall)}}}{{{tex(bound.margin)}}}"
     return Explanation(
         "The training rows are not separable, so Novikoff's bound does not apply. Freund and Schapire's "
-        f"allows {bound.mistakes:,.0f} mistakes in one pass, and the perceptron made {made}.",
+        f"bound allows {bound.mistakes:,.0f} mistakes in one pass, and the perceptron made {made}.",
         [
             sizes,
             formula(
-                "With D the norm of the rows' shortfalls from that margin:",
+                "D measures how far the rows fall short of that margin:",
                 rf"\Big(\frac{{R + D}}{{\gamma}}\Big)^2 &= \Big({ratio}\Big)^2",
                 f"&= {tex(bound.mistakes)}",
             ),

@@ -30,14 +30,14 @@ def _expectation(checks: Assumptions) -> str:
                 "The checks cannot tell which will do best, as one class has only "
                 f"{counted(checks.smallest_class, 'row')}."
             )
-        against = "there are too few rows to learn how" if checks.bell_shaped else "they are not bell-shaped"
+        against = "QDA has too few rows to learn that" if checks.bell_shaped else "they are not bell-shaped"
         return f"The checks cannot tell which will do best: the classes spread differently, but {against}."
     if checks.many_categories:
-        reason = "many columns are categories, and it assumes no bell shape"
+        reason = "many columns are categories, and it does not assume bell-shaped classes"
     elif not checks.bell_shaped:
-        reason = "the columns are skewed or long-tailed, and it assumes no bell shape"
+        reason = "the columns are skewed or long-tailed, and it does not assume a bell shape"
     elif checks.spreads_differ:
-        reason = "the classes spread differently, with enough rows to learn how"
+        reason = "the classes spread differently, and there are enough rows to learn each spread"
     else:
         reason = "the classes have short tails and no clear difference in spread"
     return f"Expect {in_sentence(checks.expected)} to do best of the three: {reason}."
@@ -57,11 +57,11 @@ def _measurement(expected: str | None, outcome: Outcome) -> str:
     if expected is None:
         return f"When measured, {leaders}."
     if expected in level:
-        doubt = "" if outcome.surely_behind else ", though the gaps are within the noise"
+        doubt = "" if outcome.surely_behind else ", though the gaps could be chance"
         return f"The measured result agrees: {leaders}{doubt}."
     if expected in outcome.surely_behind:
         return f"The measured result disagrees: {leaders} against {shown[expected]}."
-    return f"When measured, {leaders} against {shown[expected]}, a gap within the noise."
+    return f"When measured, {leaders} against {shown[expected]}, a gap that could be chance."
 
 
 def prediction(checks: Assumptions, outcome: Outcome | None) -> str:
@@ -87,7 +87,10 @@ def discriminants(beliefs: Mapping[str, Belief]) -> list[Formula]:
 def roc_areas(areas: Mapping[str, float]) -> list[Formula]:
     lines = [rf"\text{{{name_of(model_id)}}} &: {area:.3f}" for model_id, area in areas.items()]
     return [
-        formula("The area under a curve is:", r"\text{AUC} &= P\big(s(x_+) > s(x_-)\big)"),
+        formula(
+            "The area is the chance that a positive row outscores a negative one:",
+            r"\text{AUC} &= P\big(s(x_+) > s(x_-)\big)",
+        ),
         formula("Here it is:", *lines),
     ]
 
@@ -96,7 +99,7 @@ def parameters(checks: Assumptions) -> list[Formula]:
     d = tex(checks.columns, 6)
     return [
         formula(
-            "LDA pools one covariance:",
+            "LDA shares one covariance among all classes:",
             r"\Sigma &= \tfrac{1}{n - K} \textstyle\sum_k \sum_{i \in k} (x_i - \mu_k)(x_i - \mu_k)^\top",
         ),
         formula(
@@ -104,7 +107,7 @@ def parameters(checks: Assumptions) -> list[Formula]:
             r"\Sigma_k &= \tfrac{1}{n_k - 1} \textstyle\sum_{i \in k} (x_i - \mu_k)(x_i - \mu_k)^\top",
         ),
         formula(
-            f"So from the {checks.smallest_class:,} rows of the smallest class it estimates:",
+            f"So from the {checks.smallest_class:,} rows of the smallest class, QDA estimates:",
             rf"&\tfrac12 d(d + 3) = \tfrac12 \cdot {d} \cdot {tex(checks.columns + 3, 6)}"
             rf" = {tex(checks.class_parameters, 6)} \text{{ numbers}}",
         ),
@@ -117,28 +120,29 @@ def checks_table(checks: Assumptions) -> pd.DataFrame:
             "Equal covariances",
             f"{checks.spread_gap:.2f}",
             "they differ" if checks.spreads_differ else "no clear difference",
-            "How far each class's spread is from the pooled one, beyond what shuffled labels give. "
-            f"It matters above {UNEQUAL}.",
+            "How far each class's spread is from the shared one, minus what shuffled labels would give. "
+            f"A value above {UNEQUAL} matters.",
         ),
         (
             "Normality",
             f"{checks.tails:.2f}; {checks.category_share:.0%} categories",
             "near enough" if checks.bell_shaped else "not bell-shaped",
-            "Skew or half the excess kurtosis, beyond chance, in the worst quarter of columns and classes. "
-            f"It matters above {HEAVY_TAILS}, and so do more than {MANY_CATEGORIES:.0%} categories.",
+            "How skewed or long-tailed the worst quarter of the columns are within a class (skewness or half "
+            f"the excess kurtosis, minus chance). A value above {HEAVY_TAILS} matters, and so does having "
+            f"categories in over {MANY_CATEGORIES:.0%} of the columns.",
         ),
         (
             "Rows per parameter",
             f"{checks.rows_per_parameter:,.2f}",
             "enough for QDA" if checks.enough_rows else "too few for QDA",
-            "The smallest class's rows for each number that QDA estimates for it. More than "
+            "How many rows the smallest class has for each number that QDA estimates for it. More than "
             f"{ENOUGH_ROWS:g} is enough.",
         ),
         (
             "Separation",
             f"{checks.training_error:.1%}",
             "the classes overlap" if checks.training_error else "fully separated",
-            "Logistic regression's training error. At 0, only its penalty keeps its weights finite.",
+            "Logistic regression's training error. If it is 0, only the penalty keeps the weights finite.",
         ),
     ]
     return pd.DataFrame(rows, columns=["Check", "Effect size", "Finding", "What it measures"])
@@ -196,7 +200,7 @@ def overtaking(curves: pd.DataFrame, side: str) -> str:
     last = curves[curves["rows"] == largest].set_index("model")["held-out"]
     errors = f"QDA gets {last['qda']:.1%} of {side} rows wrong and LDA {last['lda']:.1%}"
     if rows is None:
-        return f"QDA has not overtaken LDA by {largest:,} training rows, where {errors}."
+        return f"QDA is still not ahead of LDA with {largest:,} training rows, where {errors}."
     if rows == largest:
         return f"QDA overtakes LDA only with all {largest:,} training rows, where {errors}."
     if rows == curves["rows"].min():
@@ -212,7 +216,7 @@ def scenario(claim: str, simulation: Simulation) -> Explanation:
     close = [key for key in means.index[1:] if behind[key].mean() <= CLEARLY_APART * behind[key].sem()]
     level = f", level with {listed(map(in_sentence, close))}" if close else ""
     sentence = (
-        f"{claim} Over {len(errors)} draws, {in_sentence(best)} has the lowest mean error, "
+        f"{claim} Over {len(errors)} simulated tables, {in_sentence(best)} has the lowest mean error, "
         f"{means[best]:.1%}{level}."
     )
     if worst not in close:
@@ -225,6 +229,8 @@ def scenario(claim: str, simulation: Simulation) -> Explanation:
                 r"E^* &= \mathbb{E}\big[1 - \max_k P(k \mid x)\big]",
                 f"&= {percent(simulation.bayes)}",
             ),
-            formula("The true densities p give:", r"P(k \mid x) &\propto \pi_k\,p(x \mid k)"),
+            formula(
+                "It follows from each class's true density p:", r"P(k \mid x) &\propto \pi_k\,p(x \mid k)"
+            ),
         ],
     )

@@ -21,7 +21,7 @@ NAMES = {  # inside a sentence
 
 def _models(classes: int) -> Formula:
     return formula(
-        "One-vs-one lets a model for each pair vote:",
+        "In one-vs-one, a model for each pair of classes votes:",
         rf"&\tfrac12 K(K - 1) = {comb(classes, 2)} \text{{ models}}",
     )
 
@@ -44,11 +44,13 @@ def strategies(study: Study, board: pd.DataFrame) -> Explanation:
         )
     classes = len(study.classes)
     return Explanation(
-        f"Hard one-vs-all votes leave {board['unclaimed']['hard']:.1%} of {study.tested_on} rows unclaimed "
-        f"and {board['contested']['hard']:.1%} contested. {top}.",
+        f"With hard (yes or no) one-vs-all votes, no class claims {board['unclaimed']['hard']:.1%} of "
+        f"{study.tested_on} rows, and several claim {board['contested']['hard']:.1%}. {top}.",
         [
             formula(f"With hard votes, each of {classes} models claims x if:", r"s_k(x) &> 0"),
-            formula("Taking the most sure always gives one class:", r"\hat y &= \textstyle\arg\max_k s_k(x)"),
+            formula(
+                "Taking the highest score always gives one class:", r"\hat y &= \textstyle\arg\max_k s_k(x)"
+            ),
             _models(classes),
             formula(
                 "Softmax fits all the scores together:",
@@ -73,12 +75,13 @@ def votes(finding: Votes) -> Explanation:
         f"The point ({x:.3g}, {y:.3g}) is given to {answers}.",
         [
             formula(
-                "The one-vs-all models that claim it:",
+                "The number of one-vs-all models that claim it:",
                 rf"\#\{{k : s_k > 0\}} &= {int((table['ova'] > 0).sum())}",
                 rf"\textstyle\max_k s_k &= {tex(table['ova'].max())}",
             ),
             formula(
-                "The most votes that a class wins:", rf"&{table['ovo'].max()} \text{{ of }} {len(table) - 1}"
+                "The most one-vs-one votes that a class wins:",
+                rf"&{table['ovo'].max()} \text{{ of }} {len(table) - 1}",
             ),
             formula(
                 "Softmax's largest probability:",
@@ -111,19 +114,19 @@ def masking(recalls: pd.DataFrame) -> Explanation:
         f"{worst['lda']:.0%}"
     )
     if worst["least_squares"] < MASKED * worst["lda"]:
-        sentence = f"A class is masked: {finds}. Its fitted indicator is seldom the highest."
+        sentence = f"A class is masked, as its score is seldom the highest: {finds}."
     else:
-        sentence = f"No class is masked in this data: at its furthest behind, {finds}."
+        sentence = f"No class is masked in this data. Even where it compares worst, {finds}."
     return Explanation(
         sentence,
         [
             formula(
-                "Least squares fits each class's indicator:",
+                "Least squares fits a 0/1 column for each class:",
                 r"w_k &= \arg\min \textstyle\sum_i ([y_i = k] - w \cdot x_i - b)^2",
                 r"\hat y &= \textstyle\arg\max_k\ w_k \cdot x + b_k",
             ),
             formula(
-                "The share that is found of that class:",
+                "The share of that class's rows that each model finds:",
                 rf"\text{{Least squares}} &: {percent(worst['least_squares'])}",
                 rf"\text{{LDA}} &: {percent(worst['lda'])}",
             ),

@@ -23,12 +23,12 @@ def separability(finding: Separability, classes: list[str]) -> str:
     )
     if not finding.separable:
         return (
-            f"No flat boundary separates {where}, so the perceptron never stops by itself. The pocket and "
-            "averaging make it usable."
+            f"No flat boundary separates {where}, so the perceptron never stops by itself. It can still be "
+            "used by keeping its best weights (the pocket) or their average."
         )
     sentence = (
         f"A flat boundary separates {where}, so with all columns the perceptron is sure to stop, and "
-        "logistic regression with no penalty has no finite optimum."
+        "the weights of logistic regression with no penalty grow without limit."
     )
     if finding.rows < ROWS_PER_COLUMN_SEPARATED * finding.columns:
         sentence += " With so few rows for each column, almost any labels could be separated."
@@ -83,8 +83,8 @@ def dual_steps(primal: Walk, dual: Walk, update: Update) -> Explanation:
         both = f"The dual form makes the very same updates as the primal, and {_ending(dual)}."
     else:
         both = (
-            f"The primal form {_ending(primal)}. The dual makes {dual.updates:,}, as rounding tips a score "
-            "of 0 the other way."
+            f"The primal form {_ending(primal)}. The dual makes {dual.updates:,}, because rounding moves a "
+            "score of 0 to the other side."
         )
     train = dual.plane.study.train
     used = np.flatnonzero(update.alpha)
@@ -133,9 +133,9 @@ def variants(table: pd.DataFrame) -> Explanation:
         )
     else:
         sentence = (
-            "A correction can break other rows, so in the second half of its walk the perceptron's training "
-            f"error still ranges from {late.min():.1%} to {late.max():.1%}. The pocket keeps the best so "
-            f"far, {pocket:.1%}, and averaging gives {averaged:.1%}."
+            "Correcting one row can make others wrong, so in the second half of its run the perceptron's "
+            f"training error still ranges from {late.min():.1%} to {late.max():.1%}. The pocket keeps the "
+            f"best weights, with {pocket:.1%}, and averaging gives {averaged:.1%}."
         )
     return Explanation(
         sentence,
@@ -149,7 +149,7 @@ def variants(table: pd.DataFrame) -> Explanation:
                 rf"\textstyle\min_{{t \le {last}}} E_{{in}}(w_t) &= {percent(pocket)}",
             ),
             formula(
-                "Averaging takes the mean over all T visits:",
+                "Averaging uses the mean weights over all T visits to rows:",
                 rf"E_{{in}}\big(\tfrac1T \textstyle\sum_t w_t\big) &= {percent(averaged)}",
             ),
         ],
@@ -165,14 +165,14 @@ def many_lines(finding: ManyLines, study: Study) -> Explanation:
     )
     if finding.separable:
         sentence = (
-            f"Over {ORDERS_TRIED} visiting orders, the perceptron's line typically lies in an empty band "
+            f"Over {ORDERS_TRIED} orders of the rows, the perceptron's line typically lies in an empty band "
             f"{finding.typical_band:.3g} wide. The SVM finds the widest band: {svm}."
         )
         problem = r"\min\ &\tfrac12\|w\|^2 \ \text{ with every } ys \ge 1"
     else:
         sentence = (
-            f"No line separates this picture, so each perceptron is wherever {MIN_EPOCHS} passes left it. "
-            f"The SVM settles on one line, with {svm}."
+            f"No line separates this picture, so each perceptron is simply stopped after {MIN_EPOCHS} "
+            f"passes. The SVM settles on one line, with {svm}."
         )
         problem = rf"\min\ &\tfrac12\|w\|^2 + {tex(SOFT_MARGIN_C)} \textstyle\sum \max(0, 1 - ys)"
     return Explanation(
@@ -180,12 +180,12 @@ def many_lines(finding: ManyLines, study: Study) -> Explanation:
         [
             formula("The SVM solves:", problem),
             formula(
-                f"It reaches a duality gap of {finding.duality_gap:.0e} at:",
+                f"Its solution, to within a duality gap of {finding.duality_gap:.0e}, is:",
                 f"w &= {vector(w)}",
                 f"b &= {tex(b)}",
             ),
             formula(
-                "The band between its dashed lines is:",
+                "The width of the band between its dashed lines is:",
                 rf"\frac{{2}}{{\|w\|}} &= \frac{{2}}{{{tex(2 / finding.margin)}}} = {tex(finding.margin)}",
             ),
         ],

@@ -62,7 +62,7 @@ def rare_class(finding: RareClass) -> Explanation:
 def repeated_subjects(finding: FakedScore, visits: int) -> Explanation:
     careless = finding.careless["knn"]
     careful = finding.careful["knn"]
-    sentence = f"The labels of these {PATIENTS} patients were drawn by lot, so the true ROC AUC is 0.5."
+    sentence = f"The labels of these {PATIENTS} patients are random, so the true ROC AUC is 0.5."
     if visits == 1:
         sentence += (
             f" With one visit each, no patient is on both sides of a split, and KNN scores {careless:.2f}."
@@ -70,7 +70,7 @@ def repeated_subjects(finding: FakedScore, visits: int) -> Explanation:
     else:
         sentence += (
             f" With {counted(visits, 'visit')} each and shuffled folds, KNN scores {careless:.2f} by "
-            f"recognising patients. With each patient kept to one side, it scores {careful:.2f}."
+            f"recognising patients. Tested on new patients only, it scores {careful:.2f}."
         )
     return Explanation(
         sentence,
@@ -90,11 +90,11 @@ def leaked_column(finding: FakedScore, refunded: float) -> Explanation:
     careful = finding.careful["logistic"]
     return Explanation(
         f"A refund is paid to {refunded:.0%} of the customers who left, but only afterwards. With that "
-        f"column, logistic regression has ROC AUC {careless:.2f}. With what is known in time to act, it has "
+        f"column, logistic regression has ROC AUC {careless:.2f}. Without it, as in real use, it has "
         f"{careful:.2f}.",
         [
             formula(
-                "The refunded share r is ranked perfectly, and the rest as before:",
+                "The share r of leavers with a refund is ranked perfectly, and the rest as before:",
                 r"\text{AUC} &\approx r + (1 - r)\,\text{AUC}_0",
                 rf"&= {tex(refunded)} + {tex(1 - refunded)} \cdot {careful:.2f}"
                 f" = {refunded + (1 - refunded) * careful:.2f}",

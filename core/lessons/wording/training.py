@@ -75,7 +75,7 @@ def label(lap: Lap) -> str:
 def _outcome(lap: Lap, optimum: float) -> str:
     if lap.behaviour in ("converges", "diverges"):
         return f"{label(lap)}."
-    return f"{label(lap)}, and ends {lap.loss - optimum:.2g} above the optimum."
+    return f"{label(lap)}, and its loss ends {lap.loss - optimum:.2g} above the optimum."
 
 
 def _outcomes(race: Race) -> str:
@@ -90,7 +90,7 @@ def optimisers(race: Race, rate: float) -> Explanation:
                 "Gradient descent uses every row:", rf"w &\leftarrow w - {tex(race.safe_rate)}\,\nabla L"
             ),
             formula(
-                "SGD uses one row, or a batch's mean:",
+                "Stochastic gradient descent (SGD) uses one row, or a few:",
                 rf"w &\leftarrow w - {tex(rate)}\,\nabla L_i",
                 rf"\nabla L_i &= {LOSSES['cross_entropy'].gradient}",
             ),
@@ -103,7 +103,7 @@ def rates(race: Race, contest: str) -> Explanation:
     formulas = [
         formula(f"Each of the {RATE_STEPS} steps is:", r"w &\leftarrow w - \eta\,\nabla L(w)"),
         formula(
-            "With c the loss's largest curvature, no step goes uphill at the safe rate:",
+            "If c is the loss's largest curvature, no step goes uphill at this safe rate:",
             rf"\eta &= \frac1c = \frac{{1}}{{{tex(1 / race.safe_rate)}}} = {tex(race.safe_rate)}",
         ),
     ]
@@ -112,7 +112,9 @@ def rates(race: Race, contest: str) -> Explanation:
         formulas.append(formula("A step of fixed length cannot slow down:", step))
     if contest == "start":
         formulas.append(
-            formula("Least squares gives a start in one step:", r"w_0 &= (X^\top X + I)^{-1} X^\top y")
+            formula(
+                "Least squares gives starting weights in one step:", r"w_0 &= (X^\top X + I)^{-1} X^\top y"
+            )
         )
     return Explanation(_outcomes(race), formulas)
 
@@ -120,9 +122,9 @@ def rates(race: Race, contest: str) -> Explanation:
 def landscape(finding: Landscape) -> Explanation:
     w, b = finding.optimum
     return Explanation(
-        f"Cross-entropy is one bowl, so every optimiser heads for the same point, w = {w:.3g} and b = "
-        f"{b:.3g}. Squared loss through the sigmoid levels off far from the answer, where descent would "
-        "stall.",
+        f"Cross-entropy is a single bowl, so every optimiser heads for the same point, w = {w:.3g} and b = "
+        f"{b:.3g}. The squared error of the probability goes flat far from that point, so descent can "
+        "stall there.",
         [
             formula(
                 "At that point, cross-entropy with its penalty is:",
@@ -149,7 +151,7 @@ def lowest_error(curve: ErrorCurve, setting: str) -> str:
     if highest - curve.lowest <= curve.noise:
         return (
             f"The {curve.tested_on} error stays between {curve.lowest:.1%} and {highest:.1%} whatever the "
-            f"{setting}, which is within the noise."
+            f"{setting}, a difference that could be chance."
         )
     lowest = f"The {curve.tested_on} error is lowest, at {curve.lowest:.1%}"
     if len(best) > MAX_LISTED:

@@ -55,13 +55,13 @@ def test_the_sentence_quotes_the_leaderboard_and_its_model_is_as_good_as_the_bes
     ("scores", "behind", "said"),
     [
         ({"lda": 0.9, "qda": 0.8, "logistic": 0.7}, ["qda"], "agrees: LDA is on top, with ROC AUC 0.900."),
-        ({"lda": 0.9, "qda": 0.8, "logistic": 0.7}, [], "though the gaps are within the noise"),
+        ({"lda": 0.9, "qda": 0.8, "logistic": 0.7}, [], "though the gaps could be chance"),
         ({"lda": 0.9, "qda": 0.9, "logistic": 0.9}, [], "all three are level"),
         ({"qda": 0.9001, "lda": 0.9, "logistic": 0.7}, [], "agrees: QDA and LDA are level"),
         (
             {"qda": 0.9, "lda": 0.89, "logistic": 0.7},
             ["logistic"],
-            "0.900 against 0.890, a gap within the noise",
+            "0.900 against 0.890, a gap that could be chance",
         ),
         ({"qda": 0.9, "lda": 0.8, "logistic": 0.7}, ["lda"], "disagrees: QDA is on top"),
     ],

@@ -143,7 +143,7 @@ def test_the_neighbour_curve_is_scikit_learns():
         ([0.3, 0.1, 0.2], "degree is 2."),
         ([0.1, 0.3, 0.1], "degree is 1 or 3."),
         ([0.1] * 3, "every degree that was tried."),
-        ([0.1, 0.15, 0.1], "within the noise."),
+        ([0.1, 0.15, 0.1], "a difference that could be chance."),
     ],
 )
 def test_settings_that_tie_are_all_named(errors, ending):
