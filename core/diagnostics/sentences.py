@@ -15,22 +15,31 @@ from .thresholds import Counts, Goal, Outcome
 
 RATES = {
     "sensitivity": ("Sensitivity", "The share of positive rows that are flagged."),
-    "specificity": ("Specificity", "The share of other rows that are left alone."),
+    "specificity": ("Specificity", "The share of the other rows that are not flagged."),
     "positive_predictive_value": (
         "Positive predictive value",
         "The share of flagged rows that are positive.",
     ),
-    "negative_predictive_value": ("Negative predictive value", "The share of unflagged rows that are not."),
-    "positive_likelihood_ratio": ("Positive likelihood ratio", "A flag multiplies the odds by this."),
-    "negative_likelihood_ratio": ("Negative likelihood ratio", "No flag multiplies the odds by this."),
+    "negative_predictive_value": (
+        "Negative predictive value",
+        "The share of unflagged rows that are not positive.",
+    ),
+    "positive_likelihood_ratio": (
+        "Positive likelihood ratio",
+        "If a row is flagged, its odds of being positive are multiplied by this.",
+    ),
+    "negative_likelihood_ratio": (
+        "Negative likelihood ratio",
+        "If a row is not flagged, its odds of being positive are multiplied by this.",
+    ),
 }
 CALIBRATION = (
-    "Held-out rows in groups of equal size, with a 95% band. On the diagonal, a stated 70% comes true 70% of "
-    "the time."
+    "Held-out rows, sorted by their probability into groups of equal size, with a 95% band. Good "
+    "probabilities lie on the diagonal, where rows that are given 70% turn out positive 70% of the time."
 )
 GAINS = (
-    "Held-out rows, taken from the highest ranked down. The dashed lines are picking at random. Lift is how "
-    "many times as many are found as that would find."
+    "Held-out rows, taken in order from the highest ranked. The dashed lines show what picking rows at "
+    "random would give. A lift of 3 means that three times as many positive rows are found as at random."
 )
 LARGEST_RATIO = 1_000_000
 NEGLIGIBLE_SLOPE = 0.1  # from 1
@@ -66,7 +75,7 @@ def at_threshold(comparison: Comparison, key: str, outcome: Outcome) -> str:
     elif outcome.own_threshold is not None:
         opening = f"At its own threshold of {outcome.own_threshold:.3g}"
     else:
-        opening = "Picking the likeliest class"
+        opening = "By picking the likeliest class"
     counts = outcome.counts
     return (
         f"{opening}, {comparison.names[key]} finds {counts.found:,} of the {counts.positives:,} "
@@ -86,10 +95,10 @@ def honest_estimate(outcome: Outcome) -> str:
     if counts is None:
         return ""
     return (
-        "That threshold was chosen on these same rows, which can flatter it. With each fold counted at the "
-        f"threshold that the others chose, there are {counted(counts.misses, 'miss', 'misses')} and "
-        f"{counted(counts.alarms, 'false alarm')}{_cost(counts, outcome.goal)}. That is the fairer guide to "
-        "new rows."
+        "That threshold was chosen on these same rows, so it can look better than it is. If each fold uses "
+        "the threshold that the other folds would choose, the result is "
+        f"{counted(counts.misses, 'miss', 'misses')} and {counted(counts.alarms, 'false alarm')}"
+        f"{_cost(counts, outcome.goal)}. That is the fairer guide to new rows."
     )
 
 
@@ -117,23 +126,27 @@ def acting_on(comparison: Comparison, key: str, top: Shortlist) -> str:
     precision = top.precision
     return (
         f"Of the {counted(top.rows, 'row')} that {comparison.names[key]} ranks highest, {top.found:,} are "
-        f"{positive_label(comparison)}: {share(precision.mean)} (95% interval {share(precision.low)} to "
-        f"{share(precision.high)}). That is {share(top.found / max(top.positives, 1))} of all "
-        f"{top.positives:,}, where picking at random would find about {top.by_chance:,.0f}."
+        f"{positive_label(comparison)}, which is {share(precision.mean)} (95% interval "
+        f"{share(precision.low)} to {share(precision.high)}). They make up "
+        f"{share(top.found / max(top.positives, 1))} of all {top.positives:,} {positive_label(comparison)} "
+        f"rows. Picking as many rows at random would find about {top.by_chance:,.0f}."
     )
 
 
 def calibration_verdict(comparison: Comparison, key: str, found: Calibration) -> str:
     slope, observed = found.slope, found.observed
     means = (
-        f"On average it states {found.stated:.1%} for {positive_label(comparison)}, and {observed.mean:.1%} "
-        "of rows are."
+        f"On average it gives {positive_label(comparison)} a probability of {found.stated:.1%}, and "
+        f"{observed.mean:.1%} of the rows really are {positive_label(comparison)}."
     )
     if isnan(slope.mean):
-        return f"{comparison.names[key]} parts the classes too cleanly for a calibration slope. {means}"
+        return (
+            f"{comparison.names[key]} separates the classes so cleanly that no calibration slope can be "
+            f"computed. {means}"
+        )
     return (
         f"The probabilities of {comparison.names[key]} {_standing(slope, found)}: the calibration slope is "
-        f"{slope.mean:.2f} (95% interval {slope.low:.2f} to {slope.high:.2f}), where 1 is right. {means}"
+        f"{slope.mean:.2f} (95% interval {slope.low:.2f} to {slope.high:.2f}), where 1 is ideal. {means}"
     )
 
 

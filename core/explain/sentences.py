@@ -15,27 +15,29 @@ from .odds import rival_class
 from .one_row import RowExplanation
 from .subgroups import CLEARLY_WORSE, WeakGroups
 
-NOT_CAUSES = "These are associations that the model found, not causes: changing a column may change nothing."
+NOT_CAUSES = (
+    "The model finds associations, not causes, so changing a value in real life may not change the outcome."
+)
 EFFECTS = (
-    "Held-out rows. Colours are the models' mean chance if every row had that value. Grey dots are the share "
-    "that really were, with 95% intervals; a larger dot has more rows. The two differ where this column goes "
-    "with others."
+    "Held-out rows. Each colour shows the average chance that one model would give if every row had that "
+    "value. Grey dots show the share of rows near that value that really are positive, with 95% intervals, "
+    "and a larger dot has more rows. The two can differ if this column is related to other columns."
 )
 ODDS = (
-    "From the model that is saved, trained on all rows. Each change multiplies the odds by its ratio, with "
-    "the other columns held still. The penalty draws ratios a little towards 1. Dates and text are not "
-    "listed."
+    "These ratios come from the model that Export saves, which is trained on all rows. Each change "
+    "multiplies the odds by its ratio if the other columns stay the same. The model's penalty pulls the "
+    "ratios a little towards 1. Dates and text are not listed."
 )
 GROUP_SCORES = {"sensitivity": "Sensitivity", "roc_auc": "ROC AUC", "accuracy": "Accuracy"}
 NAMED = 3  # how many columns a sentence names
 FLAT = 0.01  # a change in probability that is not worth describing
 _DIRECTIONS = {
-    "rises": "rises with {column}",
-    "falls": "falls with {column}",
+    "rises": "rises as {column} grows",
+    "falls": "falls as {column} grows",
     "valley": "is lowest at middling values of {column}",
     "peak": "is highest at middling values of {column}",
-    "levels": "differs with {column}",
-    "mixed": "has no one direction with {column}",
+    "levels": "depends on which value {column} has",
+    "mixed": "does not move in just one direction with {column}",
     "": "",
 }
 
@@ -61,7 +63,10 @@ def drivers(comparison: Comparison, key: str, table: pd.DataFrame) -> str:
     if way := direction_in_words(top["direction"], top["highest"], quoted(first)):
         text += f" The chance of {positive_label(comparison)} {way}."
     if top["stand_ins"]:
-        text += f" But {quoted(top['stand_ins'][0])} tells much the same, and could stand in for it."
+        text += (
+            f" But {quoted(top['stand_ins'][0])} carries much the same information, and could stand in for "
+            f"{quoted(first)}."
+        )
     return text
 
 
@@ -76,19 +81,19 @@ def stand_in_warning(table: pd.DataFrame) -> str:
         return ""
     return (
         f"Some columns can stand in for others: {listed(pairs.values(), NAMED)}. A model trained without one "
-        "of these would lean on the other, and lose less than is shown."
+        "column of such a pair would use the other, and lose less than its bar shows."
     )
 
 
 def how_importance_is_measured(comparison: Comparison, table: pd.DataFrame, shown: int) -> str:
     text = (
-        f"Held-out rows. Each bar is the {in_a_sentence(comparison.metric)} lost when that column is "
-        "shuffled, and its line is a 95% interval."
+        f"Held-out rows. Each bar shows how much worse the {in_a_sentence(comparison.metric)} gets when that "
+        "column's values are shuffled, and its line is a 95% interval."
     )
     if shown < len(table):
         text += f" These are the top {shown} of {len(table):,} columns."
     if untried := int(table["importance"].isna().sum()):
-        text += f" The {untried:,} that go least with the model's scores were not shuffled."
+        text += f" The {untried:,} that are least related to the model's scores were not shuffled."
     return text
 
 
@@ -109,9 +114,11 @@ def _interval(low: float, high: float, form: str = "z.3f") -> str:
 
 
 def without_column(comparison: Comparison, key: str, column: str, loss: Estimate) -> str:
+    way, low, high = ("better", -loss.high, -loss.low) if loss.mean < 0 else ("worse", loss.low, loss.high)
     return (
-        f"Trained again without {quoted(column)}, {comparison.names[key]} loses {loss.mean:z.3f} in "
-        f"{in_a_sentence(comparison.metric)} (95% interval {_interval(loss.low, loss.high)})."
+        f"When {comparison.names[key]} is trained again without {quoted(column)}, its "
+        f"{in_a_sentence(comparison.metric)} gets {way} by {abs(loss.mean):.3f} (95% interval "
+        f"{_interval(low, high)})."
     )
 
 
@@ -143,8 +150,8 @@ def strongest_odds(comparison: Comparison, key: str, table: pd.DataFrame) -> str
     column, change, times, interval = readable_odds(table).iloc[int(distance.argmax())]
     rival = quoted(comparison.dataset.classes[rival_class(comparison)])
     return (
-        f"In {name}, the clearest change is in {quoted(column)}: {change} multiplies the odds of "
-        f"{positive_label(comparison)} over {rival} by {times} (95% interval {interval})."
+        f"In {name}, the clearest effect is that of {quoted(column)} ({change}). It multiplies the odds of "
+        f"{positive_label(comparison)} against {rival} by {times} (95% interval {interval})."
     )
 
 
@@ -171,19 +178,21 @@ def why_this_row(comparison: Comparison, key: str, row: RowExplanation) -> str:
         f"its true class is {quoted(row.actual)}."
     )
     top = row.table.head(NAMED)
-    for verb, part in (("Raising", top[top["contribution"] > 0]), ("Lowering", top[top["contribution"] < 0])):
+    measure = "chance" if comparison.results[key].probabilistic else "score"
+    for verb, part in (("raised", top[top["contribution"] > 0]), ("lowered", top[top["contribution"] < 0])):
         if len(part):
             cells = (f"{quoted(name)} ({value})" for name, value in part["value"].items())
-            text += f" {verb} it most: {listed(cells)}."
+            text += f" The {measure} is {verb} most by {listed(cells)}."
     return text
 
 
 def weakest_group(comparison: Comparison, key: str, weak: WeakGroups) -> str:
     name = comparison.names[key]
     if not weak.groups_searched:
-        return "There are too few held-out rows to search for groups that are served badly."
+        return "There are too few held-out rows to search for groups on which the model does badly."
     if weak.table.empty:
-        return f"{name} does clearly worse in none of the {counted(weak.groups_searched, 'group')} searched."
+        searched = counted(weak.groups_searched, "group")
+        return f"A search of {searched} found none in which {name} does clearly worse than it does overall."
     worst: Any = weak.table.iloc[0]
     if worst["metric"] == "sensitivity":
         # The column's other groups that fare as badly belong in the same breath.
@@ -195,7 +204,7 @@ def weakest_group(comparison: Comparison, key: str, weak: WeakGroups) -> str:
         return (
             f"Where {quoted(worst['column'])} is {listed(map(quoted, alike['group']), joiner='or')}, {name} "
             f"finds {f'only {found:,}' if found else 'none'} of the {alike['positives'].sum():,} "
-            f"{positive_label(comparison)} rows, against {share(worst['overall'])} overall."
+            f"{positive_label(comparison)} rows. In the whole table it finds {share(worst['overall'])}."
         )
     return (
         f"Where {quoted(worst['column'])} is {quoted(worst['group'])} ({counted(worst['rows'], 'row')}), "
@@ -206,11 +215,14 @@ def weakest_group(comparison: Comparison, key: str, weak: WeakGroups) -> str:
 
 def how_groups_were_searched(weak: WeakGroups) -> str:
     rows = f"A sample of {weak.sampled_rows:,} held-out rows" if weak.sampled_rows else "Held-out rows"
-    return (
-        f"{rows}. A group is listed only if it is surely more than {CLEARLY_WORSE} below the overall score, "
-        f"allowing for all {counted(weak.groups_searched, 'group')} and three scores that were searched. "
-        "Groups can overlap."
+    text = (
+        f"{rows}. A group is listed only if even the highest plausible value of its score is more than "
+        f"{CLEARLY_WORSE} below the overall score, allowing for having tested "
+        f"{counted(weak.groups_searched, 'group')} on three scores each. Groups can overlap."
     )
+    if len(weak.table):
+        text += " “At most” is that highest value, and “Found” counts the positive rows that are flagged."
+    return text
 
 
 def readable_weak_groups(weak: WeakGroups) -> pd.DataFrame:

@@ -11,9 +11,10 @@ BASELINE_ACCURACY = "Baseline accuracy"
 SECONDS = "Seconds"
 TITLES = {name: info.name for name, info in METRICS.items()} | {"baseline_accuracy": BASELINE_ACCURACY}
 MEANINGS = {info.name: info.meaning for info in METRICS.values()} | {
-    INTERVAL: "where the ranking score probably lies on new rows",
-    STANDING: "top has the best score; as good is surely close enough to it for practical purposes; "
-    "tied means that there are too few rows to say",
+    INTERVAL: "the range in which the score that ranks the models probably lies on new rows",
+    STANDING: "“recommended” is the model to use, and “top” has the best score. “As good” means that a model "
+    "is behind the top one by too little to matter, and “tied” means that there are too few rows to say "
+    "whether it is worse",
     BASELINE_ACCURACY: "the accuracy of always guessing the commonest class",
     SECONDS: "the time to train and predict, over all folds",
 }

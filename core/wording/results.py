@@ -4,14 +4,17 @@ from ..evaluation.metrics import METRICS
 from ..evaluation.summary import Summary
 from ..text import counted, quoted
 
-DOTS = "Faint dots are single held-out folds, the thick mark is their mean, and the line is its 95% interval."
+DOTS = (
+    "Each faint dot is the score on one held-out fold. The thick mark is their mean, and the line is its 95% "
+    "interval."
+)
 ROC = (
-    "Held-out rows. Each curve shows every cut-off; nearer the top left is better, and the diagonal is "
-    "guessing."
+    "Held-out rows. Each point on a curve is one threshold. A curve nearer the top left is better, and "
+    "guessing gives the diagonal."
 )
 CONFUSION = (
-    "Held-out rows, each counted once. The diagonal holds the right answers; darker is a larger share of "
-    "the true class."
+    "Held-out rows, each counted once. The right answers are on the diagonal. A darker cell holds a larger "
+    "share of its true class."
 )
 
 
@@ -37,15 +40,15 @@ def ranking(summary: Summary) -> str:
     metric = METRICS[summary.metric]
     text = f"Ranked by {metric.name}: {metric.meaning}."
     if len(summary.data.classes) > 2:
-        text += " Precision, recall, F1 and the curves' areas are averaged over the classes."
+        text += " Precision, recall, F1, ROC AUC and average precision are averaged over the classes."
     return text
 
 
 def roc_subject(summary: Summary) -> str:
     return (
-        f"Finding {quoted(summary.data.positive)}."
+        f"The curves show how well {quoted(summary.data.positive)} is found."
         if len(summary.data.classes) == 2
-        else "Each class against the rest, averaged."
+        else "Each curve is the average of those for finding each class among the rest."
     )
 
 

@@ -41,8 +41,9 @@ def headline(move: Move, metric: str, unit: str, paired: bool) -> str:
     if change.low == change.high:
         return f"The {in_a_sentence(metric)} for {move.name} did not move: it is still {move.after:.3f}."
     text = (
-        f"{OPENINGS[move.finding].format(unit=unit)} The {in_a_sentence(metric)} {scores}: a difference of "
-        f"{signed(change.mean)}, and probably between {signed(change.low)} and {signed(change.high)}."
+        f"{OPENINGS[move.finding].format(unit=unit)} The {in_a_sentence(metric)} {scores}. That is a "
+        f"difference of {signed(change.mean)}, and the true one is probably between {signed(change.low)} and "
+        f"{signed(change.high)}."
     )
     if not paired:
         text += " The runs were tested on different data, which may itself be easier or harder."

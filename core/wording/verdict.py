@@ -39,7 +39,10 @@ class Facts:
 
 def no_contender(metric: str, size: SampleSize, folds_hold_two_classes: bool) -> str:
     if np.count_nonzero(size.by_class) < 2:
-        return f"The tested rows all have one class, so {in_a_sentence(metric)} is not defined. Add others."
+        return (
+            f"The tested rows all have one class, so {in_a_sentence(metric)} is not defined. Add rows of the "
+            "other classes."
+        )
     if not folds_hold_two_classes:
         return f"No test fold holds two classes, so {in_a_sentence(metric)} is not defined. Use fewer folds."
     return f"No model besides the baseline has a score for {in_a_sentence(metric)}, so there is no verdict."
@@ -57,12 +60,14 @@ def verdict_sentences(findings: Findings, facts: Facts) -> list[str]:
         parts = _no_winner(findings, facts)
     else:
         parts = _winner(findings, findings.recommended, facts)
-    return [*_leak(facts), *parts, *_other_reading(facts)]
+    return [*_leak(facts), *parts, *_spells(facts), *_other_reading(facts)]
 
 
 def _leak(facts: Facts) -> Iterator[str]:
     if leak := facts.leak:
-        subject, pronoun = ("it", "it") if len(leak.columns) == 1 else ("they", "them")
+        subject, pronoun, columns = (
+            ("it", "it", "that column") if len(leak.columns) == 1 else ("they", "them", "those columns")
+        )
         yield f"Check {listed(map(quoted, leak.columns))} first: {subject} {facts.leak_claim}."
         with_leak, without = (
             "not available" if score is None else f"{score:.3f}"
@@ -70,8 +75,16 @@ def _leak(facts: Facts) -> Iterator[str]:
         )
         yield (
             f"{facts.models[leak.model].name} has {in_a_sentence(facts.metric)} {with_leak} with "
-            f"{pronoun} and {without} without. What follows holds only if you will know {pronoun} when "
-            "you predict."
+            f"{columns} and {without} without {pronoun}. What follows holds only if you will already know "
+            f"{columns} when you make a prediction."
+        )
+
+
+def _spells(facts: Facts) -> Iterator[str]:
+    if facts.size.unit == "spell":
+        yield (
+            "Rows that are close in time are alike, so the evidence is counted in spells, which are runs of "
+            "consecutive rows."
         )
 
 
@@ -79,14 +92,17 @@ def _other_reading(facts: Facts) -> Iterator[str]:
     if reading := facts.other_reading:
         units = f"{facts.size.unit}s"
         yield (
-            f"These scores are for new {units}. For new rows of {units} that it already knows, "
+            f"These scores are for new {units}. For new rows of {units} that it was trained on, "
             f"{facts.models[reading.model].name} has {in_a_sentence(facts.metric)} {reading.score:.3f}."
         )
 
 
 def _training_scores(findings: Findings, facts: Facts) -> Iterator[str]:
     yield "Test on other rows before you choose a model."
-    yield f"These are training scores, led by {_top_score(findings.best, facts)}."
+    yield (
+        "These are training scores, from the same rows that the models learned from. The top model is "
+        f"{_top_score(findings.best, facts)}."
+    )
 
 
 def _no_winner(findings: Findings, facts: Facts) -> Iterator[str]:
@@ -101,9 +117,9 @@ def _no_winner(findings: Findings, facts: Facts) -> Iterator[str]:
     yield "No model is recommended: none clearly beats guessing."
     yield f"The top one is {top}, and with {_evidence(facts)} that may be luck."
     if findings.needed:
-        yield f"If there is a real signal, about {_needed(findings.needed, facts)} would show it."
+        yield f"If its lead is real, about {_needed(findings.needed, facts)} would show it."
     else:
-        yield "Look for more telling columns."
+        yield "Look for columns that say more about the class."
 
 
 def _top_score(key: str, facts: Facts) -> str:
@@ -126,7 +142,7 @@ def _winner(findings: Findings, key: str, facts: Facts) -> Iterator[str]:
         simpler = facts.models[findings.simpler]
         yield f"{simpler.name} is simpler and nearly as good, at {simpler.scores[facts.metric]:.3f}."
     if not facts.probabilistic:
-        yield "It gives no probabilities unless it is calibrated."
+        yield f"{model.name} gives no probabilities unless it is calibrated."
     if facts.size.scarce:
         yield f"With {_evidence(facts)}, a handful more could overturn this."
 
@@ -137,7 +153,7 @@ def _performance(model: ModelSummary, facts: Facts) -> str:
     shares = actual / actual.sum()
     if len(shares) > 2:
         return (
-            f"It gets {share(model.scores['accuracy'] or 0)} of rows right, where always guessing the "
+            f"It gets {share(model.scores['accuracy'] or 0)} of rows right, while always guessing the "
             f"commonest class gets {share(shares.max())}."
         )
     positive = list(facts.data.classes).index(facts.data.positive)
@@ -148,16 +164,16 @@ def _performance(model: ModelSummary, facts: Facts) -> str:
         return f"The tenth of rows that it ranks highest holds {share(facts.top_tenth)} of the {label} rows."
     return (
         f"At its default threshold it finds {share(recall)} of the {label} rows, and {share(precision)} of "
-        f"those it flags are right, where flagging at random gets {share(shares[positive])}."
+        f"those it flags are right. Of rows flagged at random, {share(shares[positive])} would be right."
     )
 
 
 def _score(model: ModelSummary, facts: Facts) -> str:
     low, high = model.intervals[facts.metric]
-    guessing = "" if facts.chance is None else f"; guessing gets {facts.chance:.3f}"
+    guessing = "" if facts.chance is None else f" Guessing gets {facts.chance:.3f}."
     return (
-        f"Its {in_a_sentence(facts.metric)} is {model.scores[facts.metric]:.3f}, and probably between "
-        f"{low:.3f} and {high:.3f}, judging from {_evidence(facts)}{guessing}."
+        f"Its {in_a_sentence(facts.metric)} is {model.scores[facts.metric]:.3f}, and on new rows it is "
+        f"probably between {low:.3f} and {high:.3f}, judging from {_evidence(facts)}.{guessing}"
     )
 
 
@@ -166,12 +182,12 @@ def _gain(name: str, gain: Gain, facts: Facts) -> str:
         f"the best {'textbook' if gain.over_textbook else 'linear'} model, {facts.models[gain.plainer].name},"
     )
     if gain.lead.low <= 0:
-        return f"{name} leads {plainer} by {amount(gain.lead.mean)}, which is likely but not certain to hold."
+        return f"{name} leads {plainer} by {amount(gain.lead.mean)}, but a lead of that size could be luck."
     text = f"{name} beats {plainer} by {amount(gain.lead.mean)}"
     if not facts.drivers.columns:
         return f"{text}."
     through = "mostly through" if facts.drivers.share > 0.5 else "through many columns, led by"
-    return f"{text}, {through} {listed(map(quoted, facts.drivers.columns))}."
+    return f"{text}. The gain comes {through} {listed(map(quoted, facts.drivers.columns))}."
 
 
 def _certainty(findings: Findings, rival: Rival, facts: Facts) -> str:
@@ -179,14 +195,14 @@ def _certainty(findings: Findings, rival: Rival, facts: Facts) -> str:
     chosen = facts.models[findings.choice].name
     stayed_plain = facts.flexible_passed_over and not findings.gain
     if lead.high < 0 and not findings.tied:
-        return "It is ahead of every other model by more than chance explains."
+        return f"{chosen} is ahead of every other model by more than chance explains."
     if lead.high > findings.negligible:
         settle = f" About {_needed(rival.needed, facts)} would settle it." if rival.needed else ""
         if lead.low > 0:
             by = f"{amount(lead.low)} to {amount(lead.high)}"
             return f"{name} is better by {by}, which may be too little to matter.{settle}"
         text = (
-            f"There are too few {_noun(facts)}s to say whether {name} is better; it could be, "
+            f"There are too few {_noun(facts)}s to say whether {name} is better. It could be ahead "
             f"by up to {amount(lead.high)}.{settle}"
         )
         return f"Flexible models show no clear gain over {chosen}. {text}" if stayed_plain else text

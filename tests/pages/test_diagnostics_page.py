@@ -74,7 +74,7 @@ def test_with_three_classes_the_threshold_reaches_export():
     app = open_page(
         "diagnostics", uploaded(csv(table), models=["lda"]), diagnostics="threshold", export="model"
     )
-    assert "Picking the likeliest class" in words(app)
+    assert "By picking the likeliest class" in words(app)
     labelled(app.slider, "Threshold").set_value(0.2).run()
     assert "At a threshold of 0.2," in words(app)
     assert "threshold of 0.2 for “upgrades”" in words(go(app, "export"))

@@ -13,14 +13,14 @@ def structure_notices(structure: Structure) -> list[Notice]:
     notices = []
     if structure.copies is not None:
         repeats = counted(_surplus(structure.copies), "row repeats", "rows repeat")
-        text = f"{repeats} another row; copies never fall on both sides of a split."
+        text = f"{repeats} another row. No model is tested on a copy of a row that it was trained on."
         notices.append(Notice("duplicate_rows", text))
     if structure.near_copies is not None:
         repeats = counted(_surplus(structure.near_copies), "row is a near copy", "rows are near copies")
-        text = f"{repeats} of another row; such rows never fall on both sides of a split."
+        text = f"{repeats} of another row. No model is tested on a near copy of a row that it was trained on."
         notices.append(Notice("near_copies", text))
     if structure.found and structure.groups is not None:
-        text = f"{_subjects(structure)}. Each subject stays on one side of every split."
+        text = f"{_subjects(structure)}. No model is tested on a subject that it was trained on."
         notices.append(Notice("repeated_subjects", text, structure.grouped_by))
     if structure.found and structure.times is not None:
         text = f"{_series(structure)}, so models are tested only on rows later than those they learned from."
@@ -34,18 +34,21 @@ def overruled_notices(structure: Structure, split: str, mixes_units: bool, mixes
     subjects = structure.found and structure.groups is not None
     if subjects and mixes_units:
         text = (
-            f"{_subjects(structure)}. Some have rows on both sides of {split}, so the scores are for known "
-            "subjects, and may be far lower for new ones."
+            f"{_subjects(structure)}. Some have rows on both sides of {split}, so the scores are for "
+            "subjects that the models were trained on, and may be far lower for new ones."
         )
         notices.append(Notice("shared_subjects", text, structure.grouped_by))
     elif subjects:
-        text = f"{_subjects(structure)}. None has rows on both sides of {split}."
+        text = f"{_subjects(structure)}. No subject has rows on both sides of {split}."
         notices.append(Notice("repeated_subjects", text, structure.grouped_by))
     elif mixes_units and structure.groups is None:
-        text = f"Copies of some rows fall on both sides of {split}, which flatters the scores."
+        text = f"Copies of some rows fall on both sides of {split}, which makes the scores look too good."
         notices.append(Notice("shared_copies", text))
     if structure.found and structure.times is not None and mixes_times:
-        text = f"{_series(structure)}. Models learn from later rows in {split}, which flatters the scores."
+        text = (
+            f"{_series(structure)}. In {split}, models learn from rows later than those they are tested on, "
+            "which makes the scores look too good."
+        )
         notices.append(Notice("shuffled_time", text))
     return notices
 
@@ -68,7 +71,7 @@ def _subjects(structure: Structure) -> str:
     assert structure.groups is not None
     subjects = counted(int(structure.groups.max()) + 1, "subject")
     text = f"The rows belong to {subjects}, told apart by {listed(map(quoted, structure.grouped_by))}"
-    return f"{text}, which is left out unless you choose it" if structure.keys else text
+    return f"{text}, which the models do not use unless you choose it" if structure.keys else text
 
 
 def _series(structure: Structure) -> str:

@@ -83,6 +83,7 @@ def test_errors_in_time_order_count_spells_only_if_labels_last():
     by_spell, by_row = (compare(t, "label", models=["logistic"], time="step") for t in (lasting, fleeting))
     assert (by_spell.summary.tested.unit, by_row.summary.tested.unit) == ("spell", "row")
     assert "tested spells" in by_spell.summary.verdict.text
+    assert "spells, which are runs of consecutive rows" in by_spell.summary.verdict.text
     assert width(by_spell) > 2 * width(by_row)
 
 
@@ -129,7 +130,7 @@ def test_other_splitters_give_about_the_same_interval(cv):
     frame = table(100, shift=1.2)
     usual, other = (compare(frame, models=["logistic"], **options) for options in ({}, {"cv": cv}))
     assert width(other) == pytest.approx(width(usual), rel=0.4)
-    assert "guessing gets 0.500" in other.summary.verdict.text
+    assert "Guessing gets 0.500" in other.summary.verdict.text
 
 
 def test_the_baseline_has_no_interval():

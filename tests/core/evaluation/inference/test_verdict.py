@@ -98,7 +98,7 @@ def test_a_gain_is_traced_to_the_columns_that_bend():
     gain = result.contest.score("qda") - result.contest.score("logistic")
     assert len(verdict.gain_through) >= 2
     assert set(verdict.gain_through) <= {"x0", "x1", "x2"}
-    assert f"QDA beats the best linear model, Logistic regression, by {gain:.3f}, mostly" in verdict.text
+    assert f"QDA beats the best linear model, Logistic regression, by {gain:.3f}. The gain" in verdict.text
 
 
 def test_a_polynomial_counts_as_less_simple_than_any_flat_model():
