@@ -1,10 +1,11 @@
 """What `compare` returns: a comparison that shows itself, with a method for each view of the pages."""
 
-from dataclasses import fields
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Any
 
 import pandas as pd
 
-from .api.splitters import Folds
 from .data import profile
 from .diagnostics import calibration, curves, gains, held_out, rates, rows, tables, thresholds
 from .errors import InputError
@@ -13,6 +14,7 @@ from .evaluation.runs import RunDifference, compare_runs
 from .evaluation.splits_given import table_splits
 from .explain import effects, importance, odds, one_row, subgroups, tree
 from .explain.cycles import Cycle
+from .folds import Sides
 from .progress import progress_bar
 from .text import listed, quoted
 from .wording.notebook import as_html
@@ -20,9 +22,27 @@ from .wording.notebook import as_html
 NEGLIGIBLE = 0.01
 
 
+@dataclass(frozen=True, repr=False)
+class Folds:
+    """A comparison's splits, which scikit-learn takes as `cv`. Rows that were set aside are in none."""
+
+    splits: list[Sides]
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Sides]:
+        return iter(self.splits)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(self.splits)
+
+    def __repr__(self) -> str:
+        return f"<Folds: {len(self.splits)} splits>"
+
+
 class Result(Comparison):
-    """Every method works on held-out rows. `model` is a name from the leaderboard's index, and is the
-    recommended model by default. `threshold` replaces that model's own cut-off for the positive class.
+    """A method works on held-out rows unless it says otherwise.
+
+    `model` is a name from the leaderboard's index, and is the recommended model by default. `threshold`
+    replaces that model's own cut-off for the positive class.
     """
 
     @classmethod

@@ -16,15 +16,13 @@ from ..errors import InputError
 from ..evaluation.comparison import run_experiment
 from ..evaluation.own_models import with_table_layout
 from ..evaluation.splits import Plan
-from ..experiment import Experiment, Reading, validated
+from ..experiment import Experiment, Reading, Split, validated
 from ..progress import progress_bar
 from ..result import Result
 from ..text import quoted
 from .inputs import Column, Inputs, gathered
 from .line_up import Models, as_list, model_configs
 from .splitters import plan_from_splitter
-
-DEFAULT_HOLDOUT = 0.25
 
 
 def compare(
@@ -87,7 +85,7 @@ def compare(
                     "kind": kind,
                     "folds": folds,
                     "repeats": repeats,
-                    "holdout": DEFAULT_HOLDOUT if holdout is None else holdout,
+                    "holdout": Split().holdout if holdout is None else holdout,
                 },
                 "seed": seed,
                 "positive": None if positive is None else str(positive),

@@ -1,7 +1,5 @@
-"""From a scikit-learn splitter to a plan, and back."""
+"""From a scikit-learn splitter to a plan."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -12,24 +10,7 @@ from ..data.table import Table
 from ..errors import InputError
 from ..evaluation.splits import Plan
 from ..evaluation.splits_given import MAX_SPLITS, plan_from_splits
-from ..folds import Sides
 from ..text import counted, printable
-
-
-@dataclass(frozen=True, repr=False)
-class Folds:
-    """A comparison's splits, which scikit-learn takes as `cv`. Rows that were set aside are in none."""
-
-    splits: list[Sides]
-
-    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Sides]:
-        return iter(self.splits)
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        return len(self.splits)
-
-    def __repr__(self) -> str:
-        return f"<Folds: {len(self.splits)} splits>"
 
 
 def plan_from_splitter(splitter: Any, table: Table, dataset: Dataset, group: str | None) -> Plan:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import class_scores
 from .held_out import tested_folds
@@ -12,7 +12,7 @@ from .held_out import tested_folds
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 81) ** 2
 
 
-def true_positive_rates(scores: Floats, positive: np.ndarray) -> Floats:
+def true_positive_rates(scores: Floats, positive: Mask) -> Floats:
     """The ROC curve at FALSE_POSITIVE_RATES. Tied scores give a straight stretch."""
     # 8 to 18 times as fast as scikit-learn's roc_curve, and it spares that library's 0.9 s import.
     positives = np.sort(scores[positive])
@@ -29,8 +29,8 @@ def _above_and_at(ordered: Floats, cuts: Floats) -> tuple[Ints, Ints]:
     return len(ordered) - not_above, not_above - ordered.searchsorted(cuts, "left")
 
 
-def roc_points(rates: Floats) -> dict[str, Floats]:
-    """With both corners, which a vertical first or last stretch would leave out."""
+def _with_corners(rates: Floats) -> dict[str, Floats]:
+    """A vertical first or last stretch would leave them out."""
     return {"x": np.r_[0, FALSE_POSITIVE_RATES, 1], "y": np.r_[0, rates, 1]}
 
 
@@ -47,6 +47,6 @@ def roc_curves(comparison: Comparison, of_class: int | None) -> pd.DataFrame:
             ranks = class_scores(result.scores[:, folds == fold], result.probabilistic)
             rates += [true_positive_rates(ranks[k], y == k) for k in classes if 0 < (y == k).sum() < len(y)]
         if rates:
-            curve = roc_points(np.mean(rates, axis=0))
+            curve = _with_corners(np.mean(rates, axis=0))
             tables.append(pd.DataFrame(curve).assign(series=comparison.names[key]))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["x", "y", "series"])

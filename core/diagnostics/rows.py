@@ -87,7 +87,7 @@ def described(comparison: Comparison, places: Ints, added: Mapping[str, np.ndarr
     dataset = comparison.dataset
     rows = comparison.tested[places]
     front = {"Line": dataset.lines[rows], "Actual": np.take(dataset.classes, dataset.y[rows]), **added}
-    parts = [pd.DataFrame(front), dataset.features.frame(rows, max_columns=None)[dataset.columns]]
+    parts = [pd.DataFrame(front), dataset.features.frame(rows)[dataset.columns]]
     if (identifiers := dataset.features.identifiers) is not None:
         parts.insert(0, identifiers.iloc[rows].reset_index(drop=True).to_frame())
     table = pd.concat(parts, axis=1)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from math import nan
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
+from scipy.special import ndtri
 
 from ..arrays import Floats, Ints, Mask
 from ..evaluation.inference.uncertainty import ALPHA, Estimate, wilson_interval
+from ..theory.bounds import binomial_bound
 
 Z = float(ndtri(1 - ALPHA / 2))
 UNDEFINED = Estimate(nan, nan, nan)
@@ -39,10 +40,7 @@ class Share:
 
     def upper_bound(self, risk: float) -> float:
         """Clopper and Pearson's, since Wilson's is too low far out in the tail."""
-        if not self.rows or self.value == 1:
-            return 1
-        hits = self.value * self.rows
-        return float(betaincinv(hits + 1, self.rows - hits, 1 - risk))
+        return binomial_bound(self.value * self.rows, self.rows, risk) if self.rows else 1
 
 
 def summed_variance(terms: Floats, units: Ints | None) -> float:

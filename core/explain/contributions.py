@@ -16,6 +16,7 @@ from .groups import written_values
 from .terms import additive_terms, has_additive_terms
 
 BASE = "base"
+REASONS = 3
 
 
 def explain_rows(rule: Rule, encoder: Encoder, features: Features, classes: Ints | int) -> pd.DataFrame:
@@ -35,10 +36,10 @@ def explain_rows(rule: Rule, encoder: Encoder, features: Features, classes: Ints
     return pd.DataFrame(np.hstack(explained).T, columns=[*names, base])
 
 
-def top_reasons(contributions: pd.DataFrame, features: Features, count: int = 3) -> pd.DataFrame:
+def top_reasons(contributions: pd.DataFrame, features: Features) -> pd.DataFrame:
     """Each row's largest contributions, for or against, as in `Contract = Two year (-1.20)`."""
     amounts = contributions.to_numpy()[:, :-1]
-    top = np.argsort(-np.abs(amounts), axis=1, kind="stable")[:, :count]
+    top = np.argsort(-np.abs(amounts), axis=1, kind="stable")[:, :REASONS]
     reasons = np.full(top.shape, "", object)
     for position in np.unique(top):
         rows, ranks = np.nonzero((top == position) & (amounts[:, [position]] != 0))

@@ -13,7 +13,7 @@ from ..models.base import Model
 from ..models.fit import Fit
 from ..models.logistic import Logistic
 from ..models.registry import MODELS
-from ..models.rules import Linear, Polynomial, Rule, decide, log_probabilities
+from ..models.rules import Linear, Polynomial, Rule, decide, summed_log_loss
 from ..models.svm import SVM
 from ..models.training import TrainingSet
 from ..theory.losses import LOSSES, margins
@@ -80,7 +80,7 @@ def _with_weights(rule: Rule, weights: Floats) -> Rule:
 
 def _mean_loss(loss: str, scores: Floats, rows: TrainingSet) -> float:
     if loss == "cross_entropy":  # with more classes it depends on every score, not on the margin alone
-        return float(-log_probabilities(scores)[rows.y, np.arange(len(rows))].mean())
+        return summed_log_loss(scores, rows.y) / len(rows)
     return float(LOSSES[loss].of(margins(scores, rows.y)).mean())
 
 

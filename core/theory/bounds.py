@@ -57,6 +57,6 @@ def hoeffding_bound(n: int, delta: float = 0.05, models: int = 1) -> float:
     return sqrt(log(models / delta) / (2 * n))
 
 
-def binomial_bound(errors: int, n: int, delta: float = 0.05, models: int = 1) -> float:
+def binomial_bound(errors: float, n: float, delta: float = 0.05, models: int = 1) -> float:
     """The exact (Clopper–Pearson) upper bound on E_out after `errors` mistakes on n held-out rows."""
     return 1.0 if errors >= n else float(betaincinv(errors + 1, n - errors, 1 - delta / models))
