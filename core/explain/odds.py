@@ -1,6 +1,6 @@
 """Odds ratios of the logistic or spline logistic model that is saved."""
 
-from itertools import product
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
@@ -104,8 +104,9 @@ def _errors(rule: Linear, X: Matrix, y: Ints, contrasts: Floats, units: Ints | N
     chances = probabilities(rule.scores(X))[-outputs:]
     residuals = (y == np.arange(max(outputs, 2))[-outputs:, None]) - chances
     hessian = np.zeros((outputs, width, outputs, width))
-    for k, m in product(range(outputs), repeat=2):
+    for k, m in combinations_with_replacement(range(outputs), 2):
         hessian[k, :, m] = X.gram(np.arange(len(X)), chances[k] * ((k == m) - chances[m]))
+        hessian[m, :, k] = hessian[k, :, m]
     l2 = _penalty(rule.weights[:, :-1], X.sums(residuals)[:, :-1])
     penalties = np.tile(np.append(np.full(width - 1, l2), 0), outputs) + LEAST_PENALTY
     responses = np.linalg.solve(hessian.reshape(len(penalties), -1) + np.diag(penalties), contrasts.T).T

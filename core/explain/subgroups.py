@@ -7,7 +7,7 @@ from math import isnan, nan
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..diagnostics.held_out import predicted_classes, tested_units
 from ..diagnostics.shares import Share, summed_variance
 from ..evaluation.comparison import Comparison
@@ -43,9 +43,9 @@ class _Rows:
         units = tested_units(comparison)
         return cls(comparison.y, result.scores, predicted, units, result.probabilistic, comparison.positive)
 
-    def take(self, rows: Ints | Mask) -> "_Rows":
+    def take(self, rows: Ints) -> "_Rows":
         units = None if self.units is None else self.units[rows]
-        scores = self.scores[:, rows]
+        scores = self.scores.take(rows, 1)
         return _Rows(self.y[rows], scores, self.predicted[rows], units, self.probabilistic, self.positive)
 
     @property
@@ -103,7 +103,7 @@ def subgroups(comparison: Comparison, key: str, column: str, threshold: float | 
     groups = grouped(comparison.dataset.column(column).iloc[comparison.tested])
     table = []
     for code in range(len(groups.labels)):
-        rows = everyone.take(groups.codes == code)
+        rows = everyone.take(np.flatnonzero(groups.codes == code))
         line: dict[str, float] = {**rows.counts, **dict(zip(METRICS, rows.metrics, strict=True))}
         for name, share in rows.shares().items():
             line |= {
@@ -139,7 +139,7 @@ def weak_groups(comparison: Comparison, key: str, threshold: float | None = None
     return WeakGroups(weak, len(searched), len(sample) if len(sample) < len(comparison.y) else None)
 
 
-def _distinct_groups(comparison: Comparison, rows: Ints) -> Iterator[tuple[tuple[str, str], Mask]]:
+def _distinct_groups(comparison: Comparison, rows: Ints) -> Iterator[tuple[tuple[str, str], Ints]]:
     """Groups large enough to name. Rows that several columns set apart are given under the first."""
     seen = set()
     for column in groupable_columns(comparison)[:MAX_SEARCHED_COLUMNS]:
@@ -149,7 +149,7 @@ def _distinct_groups(comparison: Comparison, rows: Ints) -> Iterator[tuple[tuple
             identity = np.packbits(members).tobytes()
             if label != OTHER and MIN_NAMED_ROWS <= size < len(rows) and identity not in seen:
                 seen.add(identity)
-                yield (column, label), members
+                yield (column, label), np.flatnonzero(members)
 
 
 def groupable_columns(comparison: Comparison) -> list[str]:
