@@ -14,9 +14,11 @@ from ..execution import checkpoint
 from ..models.rules import Rule
 from .groups import written_values
 from .terms import additive_terms, has_additive_terms
+from .variants import Edit, variant_scores
 
 BASE = "base"
 REASONS = 3
+ROUNDING = 1e-13  # as a share of a score
 
 
 def explain_rows(rule: Rule, encoder: Encoder, features: Features, classes: Ints | int) -> pd.DataFrame:
@@ -29,6 +31,7 @@ def explain_rows(rule: Rule, encoder: Encoder, features: Features, classes: Ints
     outputs = len(rule.scores(encoder.encode(features.take(np.arange(min(len(features), 1))))))
     explained = []
     for block in blocks(len(features), outputs * len(features.names) // 8):
+        checkpoint()
         rows = np.arange(len(features))[block]
         terms = _terms(rule, encoder, features.take(rows))
         explained.append(_for_classes(terms, classes[rows], rule.probabilistic))
@@ -66,21 +69,39 @@ def _walked_terms(rule: Rule, encoder: Encoder, features: Features) -> Floats:
     """
 
     def scores(rows: Features) -> Floats:
-        checkpoint()
         return encoder.averaged(rule.scores, encoder.encode(rows))
 
     start = scores(features)
     terms = np.zeros((len(start), len(features.names) + 1, len(features)))
-    steps = list(enumerate(features.names))
-    for walk in (steps, steps[::-1]):
-        rows, before = features, start
-        for position, name in walk:
-            rows = rows.with_values(name, encoder.typical[name])
-            after = scores(rows)
-            terms[:, position] += (before - after) / 2
+    if not len(features):
+        return terms
+    features, edits = _edits_to_typical(encoder, features)
+    for way in (1, -1):
+        before = start
+        steps = variant_scores(scores, features, edits[::way], cumulative=True)
+        for position, after in zip(range(len(edits))[::way], steps, strict=True):
+            step = before - after
+            # A row's last digits depend on its place in the stack, and an idle column must get exactly 0.
+            terms[:, position] += step / 2 * (np.abs(step) > ROUNDING * (1 + np.abs(after)))
             before = after
         terms[:, -1] = before
     return terms
+
+
+def _edits_to_typical(encoder: Encoder, features: Features) -> tuple[Features, list[Edit]]:
+    """The same rows in a form that can hold the typical values, and the edit that gives each column its."""
+    rows = np.arange(len(features))
+    extended = features.take(np.append(rows, 0))
+    edits = []
+    for name in features.names:
+        feature, typical = features.feature(name), encoder.typical[name]
+        cells = feature.store(pd.Series([typical]))
+        if cells.feature is feature:
+            edits.append((name, cells.stored))
+        else:  # text is stored as a place in the column's own list of texts, which must gain the typical one
+            extended = extended.with_values(name, [*features.values(name), typical])
+            edits.append((name, extended.stored(name)[-1:]))
+    return extended.take(rows), edits
 
 
 def _for_classes(terms: Floats, classes: Ints, probabilistic: bool) -> Floats:

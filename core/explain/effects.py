@@ -15,12 +15,12 @@ from ..diagnostics.held_out import Ranking
 from ..diagnostics.shares import Share
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
-from ..execution import checkpoint
 from ..text import listed, quoted
 from . import cycles
 from .cycles import Cycle
 from .folds import Fold, over_folds
 from .groups import BLANK, OTHER, grouped
+from .variants import variant_scores
 
 SAMPLED_ROWS = 1_500
 MIN_POINTS, MAX_POINTS = 5, 20
@@ -106,15 +106,20 @@ class _Sweep:
 
     def means(self, fold: Fold) -> tuple[Floats, int]:
         """The mean chance at each value, and the rows that it is over."""
-        return np.array([self._chances(fold, value).mean() for value in self.values]), len(fold.y)
+        edits = ((self.column, self._stored(fold, value)) for value in self.values)
+        variants = variant_scores(fold.fit.scores, fold.features, edits)
+        return np.array([self._chances(scores).mean() for scores in variants]), len(fold.y)
 
-    def _chances(self, fold: Fold, value: Any) -> Floats:
-        checkpoint()
+    def _stored(self, fold: Fold, value: Any) -> np.ndarray:
         if self.cycle:
-            value = cycles.moved(fold.features.values(self.column), self.cycle, value)
+            shown = cycles.moved(fold.features.values(self.column), self.cycle, value)
         elif isinstance(value, pd.Series):
-            value = value.iloc[np.arange(len(fold.y)) % len(value)]
-        scores = fold.fit.scores(fold.features.with_values(self.column, value))
+            shown = value.iloc[np.arange(len(fold.y)) % len(value)]
+        else:
+            shown = pd.Series([value])
+        return fold.features.feature(self.column).store(shown).stored
+
+    def _chances(self, scores: Floats) -> Floats:
         if self.line is None:
             return positive_values(scores, True, self.positive)
         slope, intercept = self.line

@@ -13,12 +13,12 @@ from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, run_models
 from ..evaluation.inference.uncertainty import Estimate
-from ..execution import checkpoint
 from .direction import Moves, direction
 from .effects import require_used
 from .folds import Fold, over_folds
 from .losses import Loss, Scorer, mean_loss
 from .stand_ins import stand_ins
+from .variants import variant_scores
 
 SAMPLED_ROWS = 10_000
 # With a rare class, the sample grows until it holds this many of its rows.
@@ -101,11 +101,15 @@ def _shuffles(fold: Fold, metric: str, positive: int, seed: int) -> dict[str, _S
     intact = scorer.score(scores, fit.rule.decide(scores), fit.probabilistic)
     before = positive_values(scores, fit.probabilistic, positive)
     random = np.random.default_rng([seed, int(fold.rows[0])])
+    orders = {
+        name: np.concatenate([random.permutation(n) for _ in range(copies)])
+        for name in _candidates(fold, own_scores)
+    }
+    edits = ((name, features.stored(name)[order]) for name, order in orders.items())
     shuffles = {}
-    for name in _candidates(fold, own_scores):
-        checkpoint()
-        order = np.concatenate([random.permutation(n) for _ in range(copies)])
-        scores = fit.scores(features.shuffled(name, order))
+    for (name, order), scores in zip(
+        orders.items(), variant_scores(fit.scores, features, edits), strict=True
+    ):
         shuffled = scorer.score(scores, fit.rule.decide(scores), fit.probabilistic)
         changes = positive_values(scores, fit.probabilistic, positive) - before
         moves = Moves(fold.rows[originals], fold.rows[order], changes)
