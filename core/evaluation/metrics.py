@@ -67,6 +67,8 @@ METRICS = {
 }
 POSITION = {name: position for position, name in enumerate(METRICS)}
 DEFAULT_METRIC = "roc_auc"
+RANKING_METRICS = ("roc_auc", "average_precision")  # as `ranking_metrics` gives them
+LOSS_METRICS = ("log_loss", "brier")  # as `row_losses` gives them
 
 
 def in_a_sentence(metric: str) -> str:

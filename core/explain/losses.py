@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..diagnostics.shares import Z, summed_variance
-from ..evaluation.inference.influence import HeldOut, influence
+from ..evaluation.inference.influence import HeldOut, influence_on
 from ..evaluation.inference.uncertainty import Estimate
 from ..evaluation.metrics import METRICS, POSITION, measure
 
@@ -45,7 +45,8 @@ class Scorer:
         if isnan(value):
             return Scored(nan, np.zeros(n))
         one_fold = HeldOut(self.y, np.zeros(n, np.intp), np.ones(n), max(len(scores), 2), self.positive)
-        return Scored(sign * value, sign * influence(one_fold, scores, predicted, probabilistic)[position])
+        terms = influence_on(self.metric, one_fold, scores, predicted, probabilistic)
+        return Scored(sign * value, sign * terms)
 
 
 def mean_loss(losses: Sequence[Loss]) -> tuple[Estimate, float]:

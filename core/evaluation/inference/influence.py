@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Mask
 from ...caching import cached_property
-from ..metrics import METRICS, class_scores, row_losses
+from ..metrics import LOSS_METRICS, METRICS, RANKING_METRICS, class_scores, row_losses
 
 FOLD_SPACING = 4  # wider than the range of arctan, so that one sort orders rows by fold and then by score
 
@@ -65,6 +65,15 @@ def influence(rows: HeldOut, scores: Floats, predicted: Ints, probabilistic: boo
     if probabilistic:
         terms["log_loss"], terms["brier"] = map(rows.mean_terms, row_losses(rows.y, scores))
     return np.array([terms.get(name, np.zeros(len(rows.y))) for name in METRICS])
+
+
+def influence_on(metric: str, rows: HeldOut, scores: Floats, predicted: Ints, probabilistic: bool) -> Floats:
+    """One row of `influence`, for a metric that is defined, without the work for the others."""
+    if metric in RANKING_METRICS:
+        return _ranking_terms(rows, class_scores(scores, probabilistic), metric != "roc_auc")[metric]
+    if metric in LOSS_METRICS:
+        return rows.mean_terms(row_losses(rows.y, scores)[LOSS_METRICS.index(metric)])
+    return _decision_terms(rows, predicted)[metric]
 
 
 def _sums(groups: Ints, values: Floats, min_groups: int = 0) -> Floats:
@@ -125,17 +134,19 @@ def _correlation_terms(rows: HeldOut, predicted: Ints, right: Floats, called: Fl
     return np.asarray((of_covariance - mcc * of_spread) * _ratio(1, spread * n[:, 0] * defined)[fold])
 
 
-def _ranking_terms(rows: HeldOut, ranks: Floats) -> dict[str, Floats]:
+def _ranking_terms(rows: HeldOut, ranks: Floats, with_precision: bool = True) -> dict[str, Floats]:
     rest = rows.actual.sum(axis=1, keepdims=True) - rows.actual
     defined = rows.judged & rows.present & (rest > 0)
     cell_shares = defined / max(defined.sum(), 1)
-    terms = np.zeros((2, len(rows.y)))
+    terms = np.zeros((1 + with_precision, len(rows.y)))
     for k in np.flatnonzero(defined.any(axis=0)):
-        terms += _class_ranking_terms(rows, ranks[k], rows.y == k, cell_shares[:, k])
-    return {"roc_auc": terms[0], "average_precision": terms[1]}
+        terms += _class_ranking_terms(rows, ranks[k], rows.y == k, cell_shares[:, k], with_precision)
+    return dict(zip(RANKING_METRICS, terms, strict=False))
 
 
-def _class_ranking_terms(rows: HeldOut, scores: Floats, positive: Mask, fold_shares: Floats) -> Floats:
+def _class_ranking_terms(
+    rows: HeldOut, scores: Floats, positive: Mask, fold_shares: Floats, with_precision: bool
+) -> Floats:
     """One class against the rest. The sums run over levels: the distinct scores of each fold, rising."""
     keys, level = np.unique(np.arctan(scores, dtype=float) + FOLD_SPACING * rows.folds, return_inverse=True)
     fold = np.rint(keys / FOLD_SPACING).astype(np.intp)
@@ -160,6 +171,8 @@ def _class_ranking_terms(rows: HeldOut, scores: Floats, positive: Mask, fold_sha
     mass = per_positive * positives / fold_shares.sum()
     auc = mass @ of_positive
     auc_terms = (per_positive * (of_positive - auc), per_negative * (of_negative - auc))
+    if not with_precision:
+        return np.where(positive, auc_terms[0][level], auc_terms[1][level])[None]
 
     # A row also changes the precision at every positive that it is ranked above.
     called = positives_above + positives + fold_negatives[fold] - negatives_below
