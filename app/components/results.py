@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from clflab.core.evaluation.summary import Summary
+from clflab.core.experiment import fingerprint
 from clflab.core.models.registry import MODELS
 from clflab.core.wording import results as wording
 from clflab.core.wording.leaderboard import MEANINGS, STANDING, readable_leaderboard
@@ -18,6 +19,7 @@ from .markdown import escaped
 RECOMMENDED_ROW = "background-color: rgba(33, 195, 84, 0.22); font-weight: 700"
 CHARACTER_WIDTH = 7  # pixels
 CELL_PADDING = 30
+KEPT_BOARDS = 200
 TERMS = {
     "Held-out rows": "rows that a model was not trained on",
     "Fold": "one of the parts that take turns at being held out",
@@ -51,6 +53,8 @@ def so_far(summary: Summary) -> None:
     _board(summary, short=True)
 
 
+# Streamlit replays the table that this drew. Styling its rows would take a third of every run.
+@st.cache_data(max_entries=KEPT_BOARDS, show_spinner=False, hash_funcs={Summary: fingerprint})
 def _board(summary: Summary, short: bool) -> None:
     board = readable_leaderboard(summary, short)
     columns = {
