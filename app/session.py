@@ -63,6 +63,7 @@ class Controls:
     labels: dict[str, list[str]] = field(default_factory=dict)  # the options that this widget offers
     sections: dict[str, list[str]] = field(default_factory=dict)  # of each row of tabs that has been drawn
     open_drawers: set[str] = field(default_factory=set)
+    save_menus: int = 0  # how many this run has drawn
     adjusted_model: str | None = None
     last_page: str = "compare"  # not counting Export, where links to it are made
 
@@ -109,6 +110,7 @@ class Session:
 
 
 def session() -> Session:
-    if KEY not in st.session_state:
-        st.session_state[KEY] = Session()
-    return cast(Session, st.session_state[KEY])
+    visit = st.session_state.get(KEY)
+    if visit is None:
+        visit = st.session_state[KEY] = Session()
+    return cast(Session, visit)

@@ -26,6 +26,7 @@ def main() -> None:
     _warm_up_once()
     st.set_page_config(NAME, "🔬", layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.logo(LOGO, size="large")
+    session().controls.save_menus = 0
     try:
         results_only = address.read()
     except InputError as error:

@@ -34,6 +34,11 @@ def _series_colour(position: int) -> str:
     return SERIES[position] if position < len(SERIES) else _generated(position)
 
 
+def translucent(shade: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(shade.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
 def palette(labels: Iterable[str]) -> Palette:
     """For classes in their sorted order, or for any other few things."""
     return {label: _series_colour(position) for position, label in enumerate(dict.fromkeys(labels))}

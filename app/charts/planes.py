@@ -10,7 +10,7 @@ from clflab.core.lessons.perceptron import ManyLines
 from clflab.core.lessons.walk import Update
 from clflab.core.models.rules import Linear
 
-from .colours import GREY, RED, TEAL, Palette, class_palette, model_colour
+from .colours import GREY, RED, TEAL, Palette, class_palette, model_colour, translucent
 from .grids import PICK
 from .spec import Spec, chart, colour, layer, number, number_tips, same, text_tips
 
@@ -25,6 +25,9 @@ GLYPHS = "●▲■◆✚▼"
 ENDS = {"x": same("x"), "y": same("y"), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
 # Thousands of marks are far quicker to paint than to put in the page one by one.
 CANVAS = {"embedOptions": {"renderer": "canvas"}}
+# Vega works out every mark's tooltip as it draws, and these take a fraction of the steps of `text_tips`.
+DOT_TIP = {"expr": "{Class: datum.label, Line: datum.line}"}
+REGION_TIP = {"expr": "datum.label"}
 
 
 def _classes(colours: Palette, legend: bool) -> Spec:
@@ -57,13 +60,13 @@ def picture(
     )
     for axis in (x, y):
         axis["axis"] |= {"grid": False, "tickCount": 4, "titleLimit": height + 30}
+    size = _dot_size(len(plane.points), height)
     dots = layer(
         plane.points,
         "point",
-        {"filled": True, "size": _dot_size(len(plane.points), height), "opacity": 0.9, "clip": True},
+        {"filled": True, "size": size, "opacity": 0.9, "clip": True, "tooltip": DOT_TIP},
         x=x,
         y=y,
-        tooltip=text_tips(label="Class", line="Line"),
         **_classes(class_palette(plane.study), legend),
     )
     resolve = {"legend": {"fill": "independent"}}
@@ -75,14 +78,12 @@ def with_doubts(study: Study) -> Palette:
 
 
 def regions(table: pd.DataFrame, colours: Palette) -> Spec:
-    fill = colour("label", colours, legend=False)
-    tint = layer(
-        table, "rect", {"opacity": TINT, "clip": True}, **ENDS, fill=fill, tooltip={"field": "label"}
-    )
-    if UNCLAIMED in colours:
-        test = f"datum.label == '{UNCLAIMED}' || datum.label == '{CONTESTED}'"
-        tint["encoding"]["opacity"] = {"condition": {"test": test, "value": DOUBT_TINT}, "value": TINT}
-    return tint
+    tints = {
+        label: translucent(shade, DOUBT_TINT if label in (UNCLAIMED, CONTESTED) else TINT)
+        for label, shade in colours.items()
+    }
+    fill = colour("label", tints, legend=False)
+    return layer(table, "rect", {"tooltip": REGION_TIP}, **ENDS, fill=fill)
 
 
 def chances(table: pd.DataFrame, shade: str) -> Spec:

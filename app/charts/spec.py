@@ -19,6 +19,7 @@ Spec: TypeAlias = dict[str, Any]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 GUIDE_STYLE = {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}
 ROW_HEIGHT = 26
+MIN_PACKED_ROWS = 30
 
 # In pixels, to work out how many entries of a legend fit side by side.
 LETTER_WIDTH, SYMBOL_WIDTH, MAX_LABEL_WIDTH = 7, 36, 240
@@ -71,6 +72,20 @@ def layer(data: pd.DataFrame | list[Spec], mark: str, style: Spec | None = None,
         columns = [column.tolist() for _, column in data.items()]
         data = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
     return {"data": {"values": data}, "mark": {"type": mark, **(style or {})}, "encoding": encoding}
+
+
+def packed(spec: Spec) -> Spec:
+    """The same chart with a list for each field of its data, which a browser copies far sooner than rows."""
+    return spec | {"layer": list(map(_packed_layer, spec["layer"]))}
+
+
+def _packed_layer(part: Spec) -> Spec:
+    rows = part["data"]["values"]
+    if len(rows) < MIN_PACKED_ROWS:
+        return part
+    columns = {field: [row[field] for row in rows] for field in rows[0]}
+    steps = [{"flatten": list(columns)}, *part.get("transform", [])]
+    return part | {"data": {"values": [columns]}, "transform": steps}
 
 
 def number(field: str, title: str | None = None, form: str = "", **scale: Any) -> Spec:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
-from uuid import uuid4
 
 import msgspec
 import pandas as pd
@@ -15,11 +14,16 @@ from clflab.core.text import counted
 
 from ..charts.colours import Palette
 from ..charts.grids import PICK
-from ..charts.planes import GLYPHS
-from ..charts.spec import Spec, subject
+from ..charts.planes import CANVAS, GLYPHS
+from ..charts.spec import Spec, packed, subject
 from ..report.images import MEDIA_TYPES, image
+from ..session import session
 from . import files
 from .markdown import escaped
+
+# A grid counts its columns from this until it has measured itself, and never outgrows its parent. Streamlit's
+# own guess is a narrow page, for which every chart would be drawn once before being drawn again.
+WIDEST_GRID = 10_000
 
 
 def answer(sentence: str) -> None:
@@ -51,7 +55,7 @@ def chart(spec: Spec, how_to_read: str = "") -> None:
 
 def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, max_columns: int = 4) -> None:
     """Side by side, as far as the window allows."""
-    with st.grid(max_columns, min_column_width=narrowest):
+    with st.grid(max_columns, min_column_width=narrowest, width=WIDEST_GRID):
         for spec in specs:
             _draw(spec, how_to_read)
     _caption(specs, how_to_read)
@@ -59,24 +63,35 @@ def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, m
 
 def _draw(spec: Spec, how_to_read: str, **options: Any) -> None:
     width: Literal["content", "stretch"] = "content" if "width" in spec else "stretch"
-    st.vega_lite_chart(_unrenamed(spec), width=width, alt=f"{subject(spec)}. {how_to_read}", **options)
+    has_many_marks = spec.get("usermeta") == CANVAS
+    sent = packed(spec) if has_many_marks else spec
+    st.vega_lite_chart(_unrenamed(sent), width=width, alt=f"{subject(spec)}. {how_to_read}", **options)
 
 
 def _caption(specs: Sequence[Spec], how_to_read: str) -> None:
     with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
         if how_to_read:
             note(how_to_read)
-        with st.popover("Save", icon=":material/image:", type="tertiary", key=f"save {uuid4()}"):
-            for spec in specs:
-                _save_buttons(spec, named=len(specs) > 1)
+        _save_menu(specs)
 
 
-def _save_buttons(spec: Spec, named: bool) -> None:
+def _save_menu(specs: Sequence[Spec]) -> None:
+    """It is filled only while open, since hidden buttons slow a page down as much as visible ones."""
+    controls = session().controls
+    controls.save_menus += 1
+    key = f"save {controls.save_menus}"  # two charts can be alike, so only their order tells them apart
+    menu = st.popover("Save", icon=":material/image:", type="tertiary", key=key, on_change="rerun")
+    if menu.open:
+        with menu:
+            for position, spec in enumerate(specs):
+                _save_buttons(spec, f"{key} {position}", named=len(specs) > 1)
+
+
+def _save_buttons(spec: Spec, key: str, named: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for form, media_type in MEDIA_TYPES.items():
             make = partial(image, spec, form)
-            # Two charts can be alike, and these buttons hold no state that a lasting key would keep.
-            files.download(form.upper(), make, f"chart.{form}", media_type, key=f"save {uuid4()}")
+            files.download(form.upper(), make, f"chart.{form}", media_type, key=f"{key} {form}")
         if named:
             st.text(subject(spec))
 

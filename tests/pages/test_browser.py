@@ -21,6 +21,12 @@ from clflab.core.models.registry import TEXTBOOK_MODELS
 
 # With the textbook models alone, a page costs a fraction of the full line-up's time.
 QUICK = f"?x={links.encode(Choices(experiment_on(Sample('breast_cancer'), TEXTBOOK_MODELS)))}"
+NOTE_WIDTHS = """() => {
+    window.widths = new Set();
+    const pictures = () => document.querySelectorAll(".stVegaLiteChart canvas");
+    const note = () => pictures().forEach(canvas => canvas.width > 1 && widths.add(canvas.width));
+    new MutationObserver(note).observe(document.body, {subtree: true, attributeFilter: ["width"]});
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -230,6 +236,19 @@ def test_a_click_on_a_chart_picks_a_cell(site, visit):
     )
     user.settle()
     assert re.search(r"\b35\d rows\.", user.text)  # the benign rows that were classed as benign
+
+
+def test_each_of_many_pictures_is_drawn_at_one_width_and_can_be_saved(site, visit):
+    user = visit(f"{site.url}/data{QUICK}", width=1600)
+    user.choose("Data", "Generated: XOR")
+    user.page.evaluate(NOTE_WIDTHS)
+    user.go("Compare")
+    assert user.page.evaluate("widths.size") == 1
+    user.click("Save")
+    assert user.page.get_by_role("button", name="SVG").count() == len(TEXTBOOK_MODELS) - 1
+    with user.page.expect_download() as arrived:
+        user.page.get_by_role("button", name="SVG").nth(1).click()
+    assert arrived.value.path().read_bytes().startswith(b"<svg")
 
 
 def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):

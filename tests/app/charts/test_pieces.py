@@ -6,9 +6,12 @@ import sys
 import pandas as pd
 from tables import customers
 
-from clflab.app.charts import colours, curves
-from clflab.app.charts.spec import chart, layer, subject
+from clflab.app.charts import colours, curves, overview
+from clflab.app.charts.spec import chart, layer, packed, subject
+from clflab.app.report.images import images
 from clflab.core import compare
+from clflab.core.boundaries.plane import boundaries, generated_plane
+from clflab.core.experiment import ModelConfig
 from clflab.core.models.registry import MODELS
 
 
@@ -43,6 +46,14 @@ def test_the_roc_plot_is_square_stresses_one_model_and_says_what_it_shows():
     thickest = max(spec["layer"], key=lambda part: part["mark"].get("strokeWidth", 0))
     assert {row["series"] for row in thickest["data"]["values"]} == {"b"}
     assert subject(spec).startswith("Sensitivity (share found) against False alarm rate")
+
+
+def test_packing_changes_nothing_in_a_picture():
+    plane = generated_plane("moons", {})
+    spec = overview.boundary_chart(plane, "KNN", *boundaries(plane, [ModelConfig("knn")]))
+    assert [len(part["data"]["values"]) for part in packed(spec)["layer"]] == [1, 1]
+    plain, unpacked = images([spec, packed(spec)], "png")
+    assert plain == unpacked
 
 
 def test_charts_and_the_report_need_neither_streamlit_nor_altair():
