@@ -88,6 +88,20 @@ def test_by_group_takes_no_column_unasked():
     assert "Group column is in the sidebar, under Scoring and splits." in refusals(app)[0]
 
 
+@pytest.mark.parametrize(
+    ("kind", "label", "column"), [("group", "Group column", "shop"), ("time", "Time column", "visits")]
+)
+def test_a_holdout_keeps_the_chosen_group_or_time_column(kind, label, column):
+    app = on_shops()
+    choose(app, "Split", kind)
+    choose(app, label, column)
+    for split in ("holdout", kind):
+        choose(app, "Split", split)
+        assert getattr(visit_of(app).experiment.data, kind) == shown(app, label) == column
+    choose(app, "Split", "folds")
+    assert getattr(visit_of(app).experiment.data, kind) is None
+
+
 def test_the_sidebar_shows_the_split_that_the_audit_chose_and_can_overrule_it():
     app = open_page("compare", uploaded(TABLES["patients.csv"], models=MODELS))
     assert (shown(app, "Split"), shown(app, "Group column")) == ("group", "patient")
