@@ -1,5 +1,6 @@
 """Export: a link, a report, the model, and predictions for a new file."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -9,10 +10,11 @@ from clflab.app.components import audit, files, reading_form, show, threshold_fo
 from clflab.app.jobs.waiting import computed, result
 from clflab.app.report.html import report
 from clflab.app.sharing import panel as sharing
+from clflab.core.data.table import Table
 from clflab.core.diagnostics.rows import out_of_fold
 from clflab.core.diagnostics.sentences import threshold_in_use
 from clflab.core.errors import InputError
-from clflab.core.experiment import Reading, Upload, fingerprint
+from clflab.core.experiment import Data, Reading, Upload, fingerprint
 from clflab.core.export.files import to_csv
 from clflab.core.export.model_file import load_model, refit
 from clflab.core.export.saved_model import SavedModel
@@ -120,6 +122,14 @@ def _use_saved_model(file: Upload | None) -> None:
     state.session().scoring.model = file
 
 
+def _layout(file: Upload) -> Table | None:
+    """For its format and sheets. Its guesses are dropped, since the model's columns can lead to others."""
+    try:
+        return replace(state.table(Data(file)), reading=Reading())
+    except InputError:
+        return None
+
+
 def _score(model: SavedModel, identity: str, file: Upload) -> None:
     visit = state.session()
     reading = visit.scoring.reading
@@ -127,8 +137,9 @@ def _score(model: SavedModel, identity: str, file: Upload) -> None:
     def reread(reading: Reading) -> None:
         visit.scoring.reading = reading
 
-    with st.expander("How the file is read"):
-        reading_form.fields(reading, None, "score", reread)
+    widgets.drawer(
+        "How the file is read", lambda: reading_form.fields(reading, _layout(file), "score", reread)
+    )
     reasons = widgets.switch("Add each row's three main reasons", "reasons")
     scored = result(
         fingerprint(identity, file.sha256, reading, reasons),

@@ -34,7 +34,9 @@ def model(comparison: Comparison, label: str = "Model") -> str:
     names = {key: comparison.names[key] for key in comparison.fitted_models}
     if not names:
         raise InputError("No model besides the baseline has a result; add one.", setting="models")
-    return widgets.choice(label, "model", names, comparison.summary.verdict.choice)
+    # Giving a model a threshold chooses it, or new advice would seem to have lost the threshold.
+    with_threshold = (key for key in names if state.threshold(key))
+    return widgets.choice(label, "model", names, next(with_threshold, comparison.summary.verdict.choice))
 
 
 def goal(comparison: Comparison, key: str) -> Goal:

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import pytest
 import streamlit as st
-from dashboard import choose, click, go, open_page, upload, uploaded, visit_of, words
+from dashboard import choose, click, go, labelled, open_page, upload, uploaded, visit_of, words
 from tables import csv, customers
 
 from clflab.core import compare, load_model, refit
@@ -74,3 +74,25 @@ def test_rows_in_another_unit_are_scored_with_a_warning(downloads):
     app = upload(with_threshold(), "cents.csv", csv(NEW.assign(spend=NEW["spend"] * 100)), "Table to score")
     assert "“spend”" in words(app)
     assert pd.read_csv(io.BytesIO(downloads["Predictions (CSV)"]()))["warning"].notna().all()
+
+
+def test_the_model_that_was_given_a_threshold_stays_chosen_when_the_advice_changes():
+    app = open_page("diagnostics", uploaded(TABLE, models=["knn"]), diagnostics="threshold", export="model")
+    choose(app, "Choose the threshold by", "f1")
+    labelled(app.pills, "Models").set_value(["knn", "logistic"]).run()
+    assert "Use Logistic regression" in words(go(app, "compare"))
+    assert "KNN, trained on all 200 rows, with your threshold" in words(go(app, "export"))
+    assert "its own threshold" in words(choose(app, "Model", "logistic"))
+
+
+def test_a_workbook_to_score_offers_its_sheets():
+    workbook = io.BytesIO()
+    with pd.ExcelWriter(workbook) as writer:
+        NEW.to_excel(writer, sheet_name="May", index=False)
+        NEW[:12].to_excel(writer, sheet_name="June", index=False)
+    app = with_threshold()
+    visit_of(app).controls.open_drawers.add("How the file is read")
+    upload(app, "new.xlsx", workbook.getvalue(), "Table to score")
+    assert labelled(app.selectbox, "Sheet").options == ["automatic", "May", "June"]
+    assert "Delimiter" not in [box.label for box in app.selectbox]
+    assert "12 rows." in words(choose(app, "Sheet", "June"))
