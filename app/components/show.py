@@ -116,9 +116,16 @@ def table(
 ) -> None:
     """`formats` are printf formats, or `percent`, by column."""
     config = {name: st.column_config.NumberColumn(format=form) for name, form in (formats or {}).items()}
+    config |= {name: st.column_config.DateColumn() for name in _whole_days(frame)}
     config |= options.pop("column_config", {})
     options.setdefault("placeholder", "n/a")
     st.dataframe(frame, hide_index=not index, column_config=config, row_height=28, **options)
+
+
+def _whole_days(frame: pd.DataFrame) -> list[str]:
+    """The date columns that have no time of day, which a table would show as 00:00:00."""
+    dates = {str(name): column.dropna() for name, column in frame.select_dtypes("datetime").items()}
+    return [name for name, column in dates.items() if column.equals(column.dt.normalize())]
 
 
 def rows(count: int, first: pd.DataFrame) -> None:

@@ -30,8 +30,9 @@ def render(comparison: Comparison, key: str) -> None:
     columns = {name: name for name in groupable_columns(comparison)}
     column = widgets.choice("Group by", "group by", columns, next(iter(weak.table["column"]), None))
     table = computed(subgroups, comparison, key, column, threshold)
+    defined = [score for score in sentences.GROUP_SCORES if table[score].notna().any()]
     show.charts(
-        [subgroups_chart(comparison, key, table, score) for score in sentences.GROUP_SCORES],
+        [subgroups_chart(comparison, key, table, score) for score in defined],
         "Held-out rows. Each dot is a group's score, and its line is a 95% interval.",
         narrowest=280,
         max_columns=3,

@@ -1,10 +1,13 @@
 """One threshold, on every section of Diagnostics."""
 
+import json
 import re
 
+import pandas as pd
 from dashboard import charts, choose, go, labelled, open_page, shown, uploaded, visit_of, words
 from tables import csv, customers
 
+from clflab.app.charts.spec import subject
 from clflab.core.diagnostics.thresholds import Goal
 
 
@@ -85,3 +88,23 @@ def test_the_other_models_matrices_come_on_request():
     assert len(charts(app)) == 2
     labelled(app.main.toggle, "Show the other models' confusion matrices").set_value(True).run()
     assert charts(app)[-1]["title"]["text"] == "LDA"
+
+
+def test_a_score_that_no_group_has_gets_no_chart():
+    table = customers().assign(fee=lambda rows: 25 * (rows["label"] == "leaves"))
+    visit = uploaded(csv(table), models=["logistic"], target="label")
+    app = choose(open_page("diagnostics", visit, diagnostics="groups"), "Group by", "fee")
+    assert list(map(subject, charts(app))) == ["Sensitivity", "Accuracy"]
+
+
+def test_dates_are_listed_without_a_time_unless_they_have_one():
+    table = customers().assign(
+        day=pd.date_range("2025-01-01", periods=200),
+        moment=pd.date_range("2025-01-01", periods=200, freq="h"),
+    )
+    app = open_page(
+        "diagnostics", uploaded(csv(table), models=["logistic"], target="label"), diagnostics="rows"
+    )
+    columns = json.loads(app.dataframe[0].proto.columns)
+    assert columns["day"]["type_config"]["type"] == "date"
+    assert "moment" not in columns
