@@ -25,14 +25,14 @@ def boundary_chart(plane: Plane, name: str, boundary: Boundary, height: int = BO
 def tuning_chart(comparison: Comparison, key: str) -> Spec:
     name = comparison.names[key]
     curve = validation_curve(comparison, key).assign(series=name)
-    setting = comparison.experiment.configs[key].info.tuned
+    info = comparison.experiment.configs[key].info
     return curves.lines(
         curve,
-        number("x", setting, type="log" if curve["x"].min() > 0 else "linear"),
+        number("x", info.settings[info.tuned].label, type="log" if curve["x"].min() > 0 else "linear"),
         number("y", METRICS[comparison.metric].name),
         model_palette(comparison.summary),
         dots=True,
-        title=f"{name}: mostly {comparison.tuned_config(key).params[setting]:g}",
+        title=f"{name}: mostly {comparison.tuned_config(key).params[info.tuned]:g}",
         height=TUNING_HEIGHT,
     )
 

@@ -16,6 +16,7 @@ from dashboard import (
 )
 from tables import csv, customers
 
+from clflab.app.charts.spec import subject
 from clflab.app.session import Session
 from clflab.core import compare
 from clflab.core.experiment import Generated
@@ -70,3 +71,9 @@ def test_a_pinned_result_shows_the_paired_difference_and_what_changed():
     assert list(differences["Difference"][["Logistic regression", "KNN"]]) == pytest.approx([0, lost])
     assert "paired row by row" in words(app)
     assert visit_of(click(app, "Unpin")).pinned is None
+
+
+def test_a_tuning_curve_names_its_setting_as_the_sidebar_does():
+    app = open_page("compare", uploaded(csv(customers()), models=["knn"]), compare="tuning")
+    (curve,) = charts(click(app, "Tune the models"))
+    assert subject(curve).endswith("ROC AUC against Neighbours k")
