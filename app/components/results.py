@@ -37,8 +37,9 @@ def verdict(summary: Summary) -> None:
 
 def leaderboard(summary: Summary, beside: Callable[[], None] = lambda: None) -> None:
     """`beside` draws further controls in the heading's row."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Leaderboard", anchor=False, width="stretch")
+    # They keep to the left, since the table's own toolbar comes up over the right end of this row.
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.subheader("Leaderboard", anchor=False, width="content")
         every_score = widgets.switch("Show every score", "all scores")
         beside()
     _board(summary, short=not every_score)

@@ -239,8 +239,9 @@ def test_a_click_on_a_chart_picks_a_cell(site, visit):
 
 
 def test_each_of_many_pictures_is_drawn_at_one_width_and_can_be_saved(site, visit):
-    user = visit(f"{site.url}/data{QUICK}", width=1600)
+    user = visit(f"{site.url}/{QUICK}", width=1600)
     user.choose("Data", "Generated: XOR")
+    user.go("Data")
     user.page.evaluate(NOTE_WIDTHS)
     user.go("Compare")
     assert user.page.evaluate("widths.size") == 1
@@ -249,6 +250,15 @@ def test_each_of_many_pictures_is_drawn_at_one_width_and_can_be_saved(site, visi
     with user.page.expect_download() as arrived:
         user.page.get_by_role("button", name="SVG").nth(1).click()
     assert arrived.value.path().read_bytes().startswith(b"<svg")
+
+
+def test_the_leaderboards_toolbar_covers_no_control(site, visit):
+    page = visit(f"{site.url}/{QUICK}").page
+    board = page.get_by_test_id("stDataFrame")
+    board.hover()
+    toolbar = board.get_by_test_id("stElementToolbarButtonContainer").bounding_box()
+    pin = page.get_by_role("button", name="Pin this result").bounding_box()
+    assert pin["x"] + pin["width"] < toolbar["x"]
 
 
 def test_long_work_shows_results_as_they_come_and_can_be_cancelled(site, visit):
