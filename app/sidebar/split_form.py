@@ -101,10 +101,9 @@ def _sizes(split: Split, kind: SplitKind) -> None:
 def _use_kind(chosen_by_audit: bool, kind: SplitKind) -> None:
     """Asking for plain folds overrules the audit, and asking for groups lets it propose them again."""
     data = state.latest().data
-    # A holdout that forgot the chosen column would put related rows on both sides.
+    # A holdout that forgot the group column would put related rows on both sides.
     group = data.group if kind in ("group", "holdout") else None
-    time = data.time if kind in ("time", "holdout") else None
-    _use_split(kind, group, time)
+    _use_split(kind, group)
     undo = data.undo
     if kind == "folds" and chosen_by_audit:
         state.change_data(undo=tuple(dict.fromkeys([*undo, SUBJECTS, TIME_ORDER])))

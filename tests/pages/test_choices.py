@@ -88,18 +88,15 @@ def test_by_group_takes_no_column_unasked():
     assert "Group column is in the sidebar, under Scoring and splits." in refusals(app)[0]
 
 
-@pytest.mark.parametrize(
-    ("kind", "label", "column"), [("group", "Group column", "shop"), ("time", "Time column", "visits")]
-)
-def test_a_holdout_keeps_the_chosen_group_or_time_column(kind, label, column):
+def test_a_holdout_keeps_the_chosen_group_column():
     app = on_shops()
-    choose(app, "Split", kind)
-    choose(app, label, column)
-    for split in ("holdout", kind):
+    choose(app, "Split", "group")
+    choose(app, "Group column", "shop")
+    for split in ("holdout", "group"):
         choose(app, "Split", split)
-        assert getattr(visit_of(app).experiment.data, kind) == shown(app, label) == column
+        assert visit_of(app).experiment.data.group == shown(app, "Group column") == "shop"
     choose(app, "Split", "folds")
-    assert getattr(visit_of(app).experiment.data, kind) is None
+    assert visit_of(app).experiment.data.group is None
 
 
 def test_the_sidebar_shows_the_split_that_the_audit_chose_and_can_overrule_it():
