@@ -57,7 +57,7 @@ def _split(experiment: Experiment, dataset: Dataset, columns: dict[str, str]) ->
     if kind == "group" or (kind == "holdout" and structure.groups is not None):
         _group_column(structure, columns, kind)
     elif kind == "time" or structure.times is not None:
-        _time_column(in_effect.time, columns, kind)
+        _time_column(in_effect.time, columns)
     if structure.found and split.kind != "time" and kind == in_effect.kind:
         show.note(CHOSEN_BY_AUDIT)
     _sizes(split, kind)
@@ -79,9 +79,9 @@ def _group_column(structure: Structure, columns: dict[str, str], kind: SplitKind
     )
 
 
-def _time_column(time: str | None, columns: dict[str, str], kind: SplitKind) -> None:
+def _time_column(time: str | None, columns: dict[str, str]) -> None:
     def save(name: str) -> None:
-        _use_split(kind if name else "time", time=name or None)
+        _use_split("time", time=name or None)
 
     select("Time column", "time", time or "", {"": FILE_ORDER} | columns, save)
 

@@ -109,12 +109,22 @@ def test_the_sidebar_shows_the_split_that_the_audit_chose_and_can_overrule_it():
     assert shown(app, "Group column") == "patient"
 
 
-def test_the_sidebar_shows_a_time_order_that_the_audit_found():
+def in_time_order():
     walks = np.random.default_rng(0).standard_normal((600, 4)).cumsum(axis=0).round(2)
     frame = pd.DataFrame(walks[:, :3], columns=list("abc")).assign(
         date=pd.date_range("2020-01-01", periods=600), label=np.arange(600) // 40 % 2
     )
-    app = open_page("data", uploaded(csv(frame), models=MODELS, target="label"))
+    return open_page("data", uploaded(csv(frame), models=MODELS, target="label"))
+
+
+def test_choosing_a_time_column_ends_a_holdout_since_no_script_could_repeat_both():
+    app = choose(in_time_order(), "Split", "holdout")
+    choose(app, "Time column", "a")
+    assert (shown(app, "Split"), shown(app, "Time column")) == ("time", "a")
+
+
+def test_the_sidebar_shows_a_time_order_that_the_audit_found():
+    app = in_time_order()
     assert (shown(app, "Split"), shown(app, "Time column")) == ("time", "date")
     click(app, "Shuffle the rows")
     assert shown(app, "Split") == "folds"
