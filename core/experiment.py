@@ -12,6 +12,7 @@ from .models.base import Model
 from .models.registry import DEFAULT_MODELS, ModelInfo, model_info
 
 T = TypeVar("T")
+MAX_SEED = 2**31 - 1
 Action = Literal[
     "missing_target",
     "rare_class",
@@ -124,7 +125,7 @@ class EvaluationProtocol(Frozen, frozen=True):
     """How every model is trained and scored."""
 
     split: Split = Split()
-    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
     positive: str | None = None
     metric: Metric | None = None
     scale: bool = True

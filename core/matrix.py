@@ -11,7 +11,7 @@ import pandas as pd
 
 from .arrays import Floats, Ints, Mask, blocks
 from .execution import claim_memory
-from .jit import compiled
+from .jit import compiled, inner
 
 GRAM_BLOCK = 256
 
@@ -132,7 +132,7 @@ def _take(values: np.ndarray, rows: slice | Ints) -> np.ndarray:
 
 
 # These loops beat spelling the one-hot columns out, which multiplies the work by the levels per category.
-@compiled
+@inner
 def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> float:
     score = 0.0
     for j in range(dense.shape[1]):
@@ -143,7 +143,7 @@ def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> fl
     return float(score + weights[k, -1])
 
 
-@compiled
+@inner
 def add_row(dense: Floats, hot: Ints, row: int, multiple: float, weights: Floats, k: int) -> None:
     for j in range(dense.shape[1]):
         weights[k, j] += multiple * dense[row, j]

@@ -101,7 +101,7 @@ class Result(Comparison):
 
     def distribution(self, column: str) -> pd.DataFrame:
         """For each class, the share of all its rows in each bin or level of a column."""
-        effects.require_used(self, column)
+        self.dataset.require_used(column)
         return profile.distribution(self.dataset, column).rename(
             columns={"x": "value", "series": "class", "y": "share"}
         )

@@ -1,9 +1,6 @@
 """Small pieces of sentences."""
 
 from collections.abc import Iterable
-from math import isnan
-
-SMALLEST_P_SHOWN = 0.001
 
 
 def printable(text: str) -> str:
@@ -27,10 +24,3 @@ def listed(items: Iterable[object], max_items: int = 6, joiner: str = "and") -> 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def p_value(p: float) -> str:
-    """Three decimals, as journals print it: `0.042` or `< 0.001`."""
-    if isnan(p):
-        return "n/a"
-    return f"< {SMALLEST_P_SHOWN}" if p < SMALLEST_P_SHOWN else f"{p:.3f}"

@@ -13,7 +13,6 @@ from clflab.core.data import profile
 from clflab.core.diagnostics.thresholds import Goal, Sweep
 from clflab.core.errors import InputError
 from clflab.core.explain.cycles import Cycle
-from clflab.core.explain.effects import require_used
 from clflab.core.explain.one_row import explain_row, find_row
 from clflab.core.explain.sentences import GROUP_SCORES
 from clflab.core.result import NEGLIGIBLE, Result
@@ -38,7 +37,7 @@ def balance(result: Result) -> alt.LayerChart:
 
 def distribution(result: Result, column: str) -> alt.LayerChart:
     """How a column's values are spread in each class."""
-    require_used(result, column)
+    result.dataset.require_used(column)
     shares = profile.distribution(result.dataset, column)
     return _chart(overview.distribution_chart(result.dataset, column, shares))
 

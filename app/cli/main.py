@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 USAGE = """\
 usage: clflab [streamlit options]        open the dashboard, on 127.0.0.1 unless --server.address is given
        clflab compare FILE [options]     compare classifiers on a table
@@ -37,11 +38,10 @@ def main() -> None:
 
 def _command(arguments: list[str]) -> int:
     # Libraries live as long as the process, so searching them for garbage only slows its start and end.
-    gc.disable()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from .commands import run
 
     gc.freeze()
-    gc.enable()
     status = run(arguments)
     gc.freeze()
     return status

@@ -7,13 +7,12 @@ import streamlit as st
 
 from clflab.core.data.dataset import Dataset
 from clflab.core.evaluation.metrics import DEFAULT_METRIC, METRICS
-from clflab.core.experiment import Experiment
+from clflab.core.experiment import MAX_SEED, Experiment
 
 from .. import state
 from ..components.widgets import bound, select
 from . import split_form
 
-MAX_SEED = 2**31 - 1
 SWITCHES = {
     "tune": (
         "Tune each model",

@@ -87,6 +87,11 @@ class Dataset:
         positions = np.where(in_test_file, self.positions + len(self.left_out.training), self.positions)
         return self.left_out.values(name).iloc[positions].reset_index(drop=True)
 
+    def require_used(self, column: str) -> None:
+        if column not in self.columns:
+            choices = listed(map(quoted, self.columns), 15)
+            raise InputError(f"The models use no column {quoted(column)}; choose from {choices}.")
+
     def take(self, rows: Ints) -> "Dataset":
         return replace(
             self,
@@ -121,6 +126,7 @@ def _audited(table: Table, data: Data, test: Table | None) -> Dataset:
         data = msgspec.structs.replace(data, group=None, time=None)
     data = _with_real_names(data, table)
     columns = Columns(table)
+    columns.parse(table.names)
     target = data.target or guess_target(columns)
     labels = read_labels(columns[target], data)
     if target in (data.group, data.time):

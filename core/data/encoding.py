@@ -142,6 +142,12 @@ class Encoder:
                 dense[:, span] = values
         return Matrix(dense, hot, self.width, gaps, self._count("flags"), Origin(features, rows))
 
+    def applied(
+        self, function: Callable[[Matrix], Floats], features: Features, rows: Ints | None = None
+    ) -> Floats:
+        """`function` of rows that are not yet encoded."""
+        return self.averaged(function, self.encode(features, rows))
+
     def averaged(self, function: Callable[[Matrix], Floats], X: Matrix) -> Floats:
         """`function(X)`, whose last axis is the rows, averaged over both levels where neither is known.
 

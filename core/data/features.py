@@ -129,13 +129,7 @@ class Features:
     def with_values(self, name: str, values: object) -> "Features":
         """With one column set to a value, or to one for each row, in its own units."""
         shown = pd.Series(values if pd.api.types.is_list_like(values) else [values])
-        return self._with(self.feature(name).store(shown))
-
-    def shuffled(self, name: str, order: Ints) -> "Features":
-        return self._with(Cells(self.feature(name), self.stored(name)[order]))
-
-    def _with(self, cells: Cells) -> "Features":
-        name = cells.feature.name
+        cells = self.feature(name).store(shown)
         if cells.feature.coded:
             changed = replace(self, codes=self.codes.copy())
         else:

@@ -78,6 +78,7 @@ class Matched:
 
 def match_table(columns: Columns, schema: Schema, located: dict[str, str], rows: Ints) -> Matched:
     """Another table's features, in the terms of `schema`."""
+    columns.parse(located[feature.name] for feature in schema.features)
     matched = [feature.match(columns[located[feature.name]]) for feature in schema.features]
     features = Features.of(schema, matched, rows)
     if schema.identifier in located:

@@ -37,7 +37,7 @@ class Trained:
         return self.rule.probabilistic
 
     def scores(self, features: Features) -> Floats:
-        return self.encoder.averaged(self.rule.scores, self.encoder.encode(features))
+        return self.encoder.applied(self.rule.scores, features)
 
 
 class Trainer:

@@ -60,12 +60,6 @@ class Plan:
         return self.dependence.training_rows(self.assignments[repeat], fold)
 
     @cached_property
-    def overlap(self) -> float:
-        """Test rows for each training row, over all splits."""
-        tested = int((self.assignments >= 0).sum())
-        return tested / max(sum(len(self.training_rows(number)) for number in range(len(self))), 1)
-
-    @cached_property
     def key(self) -> str:
         """The same only for the same splits."""
         digest = hashlib.sha256(self.description.encode())

@@ -1,7 +1,7 @@
 """Where fits run (threads or a Dask cluster), and how a caller watches and stops them."""
 
-from .executors import CORES, Threads, executor, run_all
-from .native import IMPORT_LOCK, single_blas_thread, single_openmp_thread
+from .executors import CORES, Threads, executor, in_order, run_all
+from .native import IMPORT_LOCK, WhileInUse, single_blas_thread, single_openmp_thread
 from .watching import WATCHER, Cancelled, Watcher, checkpoint, claim_memory
 
 __all__ = [
@@ -11,9 +11,11 @@ __all__ = [
     "Cancelled",
     "Threads",
     "Watcher",
+    "WhileInUse",
     "checkpoint",
     "claim_memory",
     "executor",
+    "in_order",
     "run_all",
     "single_blas_thread",
     "single_openmp_thread",

@@ -74,8 +74,13 @@ def run_all(
     task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], cells: int
 ) -> list[Result]:
     """Every task's result, in the items' order."""
+    return in_order(executor(cells).run(task, shared, items), len(items))
+
+
+def in_order(finishing: Iterator[tuple[int, Result]], count: int) -> list[Result]:
+    """What an executor yields for `count` items, with progress reported as it comes."""
     done: dict[int, Result] = {}
-    for position, result in executor(cells).run(task, shared, items):
+    for position, result in finishing:
         done[position] = result
-        checkpoint(len(done) / len(items))
-    return [done[position] for position in range(len(items))]
+        checkpoint(len(done) / count)
+    return [done[position] for position in range(count)]

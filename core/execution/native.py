@@ -1,8 +1,8 @@
 """Keeping other libraries safe to use from our threads."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
@@ -26,20 +26,20 @@ def _in_control() -> Iterator[None]:
     OpenBLASController.clear_controlling_thread()
 
 
-class _BlasLimit:
-    """Holds BLAS to one thread while any work runs: the setting is global, and runs overlap."""
+class WhileInUse:
+    """Holds a setting of the whole process from its first user's start to its last user's end."""
 
-    def __init__(self) -> None:
+    def __init__(self, setting: Callable[[], AbstractContextManager[None]]) -> None:
+        self._setting = setting
         self._lock = threading.Lock()
         self._users = 0
-        self._limiter: Any = None
+        self._held = ExitStack()
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                with _in_control():
-                    self._limiter = _blas_libraries().limit(limits=1)
+                self._held.enter_context(self._setting())
             self._users += 1
         try:
             yield
@@ -47,11 +47,17 @@ class _BlasLimit:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    with _in_control():
-                        self._limiter.restore_original_limits()
+                    self._held.close()
 
 
-single_blas_thread = _BlasLimit().held
+@WhileInUse
+@contextmanager
+def single_blas_thread() -> Iterator[None]:
+    with _in_control():
+        limiter = _blas_libraries().limit(limits=1)
+    yield
+    with _in_control():
+        limiter.restore_original_limits()
 
 
 def single_openmp_thread() -> AbstractContextManager[Any]:

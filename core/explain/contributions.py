@@ -59,7 +59,7 @@ def _terms(rule: Rule, encoder: Encoder, features: Features) -> Floats:
     position = {name: place for place, name in enumerate(features.names)}
     sources = np.array([position[name] for name in encoder.sources], np.intp)
     terms = partial(additive_terms, rule, sources=sources, average=encoder.average, columns=len(position))
-    return encoder.averaged(terms, encoder.encode(features))
+    return encoder.applied(terms, features)
 
 
 def _walked_terms(rule: Rule, encoder: Encoder, features: Features) -> Floats:
@@ -69,7 +69,7 @@ def _walked_terms(rule: Rule, encoder: Encoder, features: Features) -> Floats:
     """
 
     def scores(rows: Features) -> Floats:
-        return encoder.averaged(rule.scores, encoder.encode(rows))
+        return encoder.applied(rule.scores, rows)
 
     start = scores(features)
     terms = np.zeros((len(start), len(features.names) + 1, len(features)))

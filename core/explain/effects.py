@@ -34,7 +34,7 @@ def effects(comparison: Comparison, key: str, column: str, cycle: Cycle | None =
     from `low` to `high`. With a `cycle`, only that part of a date is varied. A model with no probabilities
     has its scores turned into them by Platt's method.
     """
-    require_used(comparison, column)
+    comparison.dataset.require_used(column)
     features = comparison.dataset.features
     if features.type_of(column) == "text":
         raise InputError(f"{quoted(column)} holds free text, which has no scale to follow; choose another.")
@@ -61,13 +61,6 @@ def effects(comparison: Comparison, key: str, column: str, cycle: Cycle | None =
     means, rows = zip(*over_folds(comparison, key, SAMPLED_ROWS, sweep.means), strict=True)
     table.insert(1, "probability", np.average(means, axis=0, weights=rows))
     return table
-
-
-def require_used(comparison: Comparison, column: str) -> None:
-    columns = comparison.dataset.columns
-    if column not in columns:
-        choices = listed(map(quoted, columns), 15)
-        raise InputError(f"The models use no column {quoted(column)}; choose from {choices}.")
 
 
 def _points(values: pd.Series) -> Iterator[tuple[Any, Mask]]:

@@ -14,7 +14,6 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, run_models
 from ..evaluation.inference.uncertainty import Estimate
 from .direction import Moves, direction
-from .effects import require_used
 from .folds import Fold, over_folds
 from .losses import Loss, Scorer, mean_loss
 from .stand_ins import stand_ins
@@ -62,7 +61,7 @@ def importance(comparison: Comparison, key: str) -> pd.DataFrame:
 
 def loss_without(comparison: Comparison, key: str, column: str) -> Estimate:
     """How much the ranking metric worsens when the model is trained again, on the same folds, without it."""
-    require_used(comparison, column)
+    comparison.dataset.require_used(column)
     if len(comparison.dataset.columns) == 1:
         raise InputError("That is the only column, so no model can be trained without it.")
     bench = Workbench(comparison.dataset.without([column]), comparison.plan, comparison.experiment.protocol)

@@ -16,7 +16,6 @@ from ..evaluation.comparison import Comparison
 from ..evaluation.fitting import Trained
 from ..text import quoted
 from .contributions import explain_rows
-from .effects import require_used
 from .folds import fit_of
 from .groups import BLANK, written_values
 
@@ -80,7 +79,7 @@ def explain_row(comparison: Comparison, key: str, place: int) -> RowExplanation:
 
 def what_if(comparison: Comparison, key: str, place: int, column: str, value: Any) -> float:
     """The row's probability, or else its score, with one value changed."""
-    require_used(comparison, column)
+    comparison.dataset.require_used(column)
     fit, row = _held_out(comparison, key, place)
     if isinstance(value, str):
         value = _as_typed(value, row.type_of(column))

@@ -15,8 +15,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..execution import checkpoint
-from ..jit import compiled
-from ..models.parts.trees import Splits, TreeSum, goes_left
+from ..jit import compiled, inner
+from ..models.parts.trees import Splits, TreeSum, level_goes_left, number_goes_left
 
 BLOCK_ROWS = 128
 MIN_SHARE = 1e-12  # of a parent's rows that go to a child
@@ -37,7 +37,6 @@ def tree_shap(rule: TreeSum, inputs: Floats) -> tuple[Floats, Floats]:
     edges, reach, depth = _edges(rule)
     points, weights = np.polynomial.legendre.leggauss(min(depth, inputs.shape[1]) // 2 + 1)
     leaf_values = np.where(rule.links[:, :1] < 0, rule.values, 0)
-    ends = np.append(rule.roots[1:], len(rule.links))
 
     base = rule.start.astype(float)
     means = np.add.reduceat(leaf_values * reach[:, None], rule.roots)
@@ -48,7 +47,7 @@ def tree_shap(rule: TreeSum, inputs: Floats) -> tuple[Floats, Floats]:
         checkpoint()
         columns = np.ascontiguousarray(inputs[first : first + BLOCK_ROWS].T)
         blocks.append(np.zeros((len(base), *columns.shape)))
-        trees = (rule.roots, ends, rule.outputs)
+        trees = (rule.roots, rule.ends, rule.outputs)
         _add_trees(columns, rule.splits, edges, trees, leaf_values, (points + 1) / 2, weights / 2, blocks[-1])
     return np.concatenate(blocks, axis=2), base
 
@@ -144,23 +143,22 @@ def _add_trees(
                         sums[up, row] += sums[at, row]
 
 
-@compiled
+@inner
 def _mark_passes(
     columns: Floats, splits: Splits, earlier: Ints, root: int, size: int, passes: Floats
 ) -> None:
-    links = splits.links
+    links, thresholds, gaps, level_sets, levels = splits
     for node in range(root, root + size):
         column, left, right = links[node, 0], links[node, 1] - root, links[node, 2] - root
         if column < 0:
             continue
-        if splits.level_sets[node] < 0:  # `goes_left` for a number, in a form that vectorises
-            threshold, gaps_left = splits.thresholds[node], splits.gaps_left[node] != 0
+        threshold, gaps_left, level_set = thresholds[node], gaps[node] != 0, level_sets[node]
+        if level_set < 0:
             for row in range(columns.shape[1]):
-                value = columns[column, row]
-                passes[left, row] = (value <= threshold) | (np.isnan(value) & gaps_left)
+                passes[left, row] = number_goes_left(columns[column, row], threshold, gaps_left)
         else:
             for row in range(columns.shape[1]):
-                passes[left, row] = goes_left(splits, node, columns[column, row])
+                passes[left, row] = level_goes_left(columns[column, row], levels, level_set, gaps_left)
         before = earlier[root + left] - root
         for row in range(columns.shape[1]):
             passes[left, row] *= passes[before, row]

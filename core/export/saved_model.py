@@ -1,8 +1,10 @@
 """A fitted model with its preprocessing and threshold, ready to score new rows."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 import numpy as np
@@ -19,7 +21,7 @@ from ..data.readers.reading import Input, read_table
 from ..data.table import Table
 from ..diagnostics.decision import decide_at
 from ..errors import InputError
-from ..execution import single_blas_thread
+from ..execution import Threads, in_order
 from ..experiment import Reading, validated
 from ..explain.contributions import explain_rows, top_reasons
 from ..models.rules import Rule, probabilities
@@ -27,6 +29,10 @@ from .files import write_file
 from .formats import packed
 from .plain import to_plain
 from .scoring import Predictions, beside_input, with_unread_rows
+
+T = TypeVar("T")
+
+BLOCK_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -120,8 +126,13 @@ class SavedModel:
         return with_unread_rows(contributions, table).reset_index(drop=True)
 
     def _contributions(self, features: Features, classes: Ints | int) -> pd.DataFrame:
-        with single_blas_thread():
-            return explain_rows(self.rule, self.encoder, features, classes)
+        rule = self.rule.plain()
+        by_row = np.broadcast_to(classes, len(features))
+
+        def explained(rows: Ints) -> pd.DataFrame:
+            return explain_rows(rule, self.encoder, features.take(rows), by_row[rows])
+
+        return pd.concat(self._in_blocks(explained, len(features)), ignore_index=True)
 
     def predictions(self, data: Input, reading: Reading, reasons: bool = False) -> Predictions:
         """`reasons` adds the three columns that do most for each row's prediction."""
@@ -150,8 +161,14 @@ class SavedModel:
         return table, columns, match_table(columns, schema, located, np.arange(len(table)))
 
     def scores(self, features: Features) -> Floats:
-        with single_blas_thread():
-            return self.encoder.averaged(self.rule.scores, self.encoder.encode(features))
+        work = partial(self.encoder.applied, self.rule.scores, features)
+        return np.hstack(self._in_blocks(work, len(features)))
+
+    def _in_blocks(self, work: Callable[[Ints], T], count: int) -> list[T]:
+        """On all cores. A user's estimator may not be safe there, and KNN would index its rows each time."""
+        whole = self.rule.holds_rows or not self.rule.saveable
+        parts = np.array_split(np.arange(count), 1 if whole else count // BLOCK_ROWS + 1)
+        return in_order(Threads().run(lambda _, rows: work(rows), None, parts), len(parts))
 
     def _decide(self, scores: Floats) -> Ints:
         if self.threshold is None:

@@ -15,6 +15,7 @@ from .rules import Linear, Rule, summed_log_loss, with_columns
 from .training import TrainingSet
 
 SOFT_LIMIT = 3.0  # z-scores approach this, so that no wild value can carry a row
+LARGEST_Z = 1e100  # its square does not overflow
 PENALTIES = (50.0, 7.0, 1.0, 0.125, 0.02)
 UNVALIDATED_PENALTY = 7.0  # where no rows can be spared to choose on
 ENOUGH_VALIDATION_ROWS = 250  # a fold uses splits until it has checked this many; a saved model uses all
@@ -55,8 +56,8 @@ class Basis:
         return cls(X.dense.mean(axis=0), spreads, np.array(bent, np.int64), np.array(starts), np.array(ends))
 
     def of(self, X: Matrix) -> Matrix:
-        z = (X.dense - self.centres) / self.spreads
-        softened = z / np.hypot(1, z / SOFT_LIMIT)
+        z = ((X.dense - self.centres) / self.spreads).clip(-LARGEST_Z, LARGEST_Z)
+        softened = z / np.sqrt(1 + (z / SOFT_LIMIT) ** 2)
         ramps = X.dense.take(self.bent, 1)
         ramps -= self.starts
         ramps /= self.ends - self.starts

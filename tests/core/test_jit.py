@@ -1,6 +1,12 @@
 import runpy
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+from tables import customers
+
+from clflab.core import compare, refit
 
 SOURCE = "from clflab.core.jit import compiled\n\n@compiled\ndef double(x):\n    return 2 * x\n"
 
@@ -20,6 +26,18 @@ def test_a_damaged_cache_file_only_costs_a_compilation(tmp_path, ending, damage)
     loop()(1)
     cached = loop()
     assert cached(2) == 4
-    assert cached.stats.cache_hits
+    assert cached.made.stats.cache_hits
     damage(next(tmp_path.rglob(f"*.{ending}")))
     assert loop()(3) == 6
+
+
+def test_a_linear_model_scores_without_numba(tmp_path):
+    table = customers()
+    refit(compare(table, models=["logistic"])).save(tmp_path / "model.json")
+    table.to_csv(tmp_path / "rows.csv", index=False)
+    program = (
+        "import sys; from clflab.core import load_model;"
+        "print(len(load_model(sys.argv[1]).predict(sys.argv[2])), 'numba' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "model.json", tmp_path / "rows.csv"]
+    assert subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True) == "200 False\n"

@@ -1,17 +1,20 @@
 """A table's columns, and a guess at what each holds."""
 
 import weakref
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from ...caching import cached_property
+from ...execution import Threads
 from ..table import Table
 from .cells.raw import FEW_LEVELS, HEAD, RawColumn
 from .identifiers import is_serial, named_as_identifier
 from .registry import recognised_type
 
 KEY_COLUMNS = 20  # columns that are enough to tell rows apart
+THREADED_ROWS = 10_000
 
 
 class Column(RawColumn):
@@ -69,6 +72,12 @@ class Columns:
 
     def __getitem__(self, name: str) -> Column:
         return self.by_name[self.table.require(name) if name not in self.by_name else name]
+
+    def parse(self, names: Iterable[str]) -> None:
+        """Read a long table's text on all cores now, rather than column by column when it is asked for."""
+        texts = [self[name] for name in names if self[name].holds_text]
+        if len(self.table) >= THREADED_ROWS:
+            list(Threads().run(lambda _, column: column.numeric, None, texts))
 
     @cached_property
     def decimal(self) -> str | None:

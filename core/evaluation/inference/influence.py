@@ -172,7 +172,7 @@ def _class_ranking_terms(
     auc = mass @ of_positive
     auc_terms = (per_positive * (of_positive - auc), per_negative * (of_negative - auc))
     if not with_precision:
-        return np.where(positive, auc_terms[0][level], auc_terms[1][level])[None]
+        return np.atleast_2d(np.where(positive, auc_terms[0][level], auc_terms[1][level]))
 
     # A row also changes the precision at every positive that it is ranked above.
     called = positives_above + positives + fold_negatives[fold] - negatives_below

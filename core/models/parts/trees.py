@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, blocks
+from ...arrays import Floats, Ints, Mask
 from ...caching import cached_property
-from ...jit import compiled
+from ...execution import checkpoint
+from ...jit import compiled, inner
 from ...matrix import Matrix
 from ..rules import Rule
 from .tree_inputs import TreeInputs
@@ -17,6 +18,8 @@ NO_LEVELS = -1
 WORD_BITS = 32
 WORDS_PER_SET = 8
 BEYOND_ALL = 1e300  # the threshold that parts gaps from all numbers; JSON has no infinity
+BLOCK_ROWS = 1024
+BUSY_SHARE = 0.03
 
 
 class Splits(NamedTuple):
@@ -66,9 +69,11 @@ class TreeSum(Rule):
         inner = np.flatnonzero(self.links[:, 0] >= 0)
         children = self.links[inner, 1:]
         on_levels = self.level_sets[inner] >= 0
+        if self.roots[:1].tolist() != [0] or (self.ends <= self.roots).any():
+            return False
+        tree_ends = np.repeat(self.ends, self.ends - self.roots)
         return bool(
-            ((children > inner[:, None]) & (children < len(self.links))).all()
-            and ((self.roots >= 0) & (self.roots < len(self.links))).all()
+            ((children > inner[:, None]) & (children < tree_ends[inner, None])).all()
             and ((self.outputs >= 0) & (self.outputs <= len(self.start) - self.values.shape[1])).all()
             and (self.links[:, 0] < len(self.inputs)).all()
             and (self.links[inner[on_levels], 0] < len(self.inputs.categories)).all()
@@ -79,39 +84,87 @@ class TreeSum(Rule):
     def splits(self) -> Splits:
         return Splits(self.links, self.thresholds, self.gaps_left, self.level_sets, self.levels)
 
+    @cached_property
+    def ends(self) -> Ints:
+        """One past each tree's last node."""
+        return np.append(self.roots[1:], len(self.links))
+
+    @cached_property
+    def _busy(self) -> Mask:
+        """The inner nodes that so many rows reach that testing all rows at once is the quicker way."""
+        root_cover = np.repeat(self.cover[self.roots], self.ends - self.roots)
+        return np.asarray((self.links[:, 0] >= 0) & (self.cover > BUSY_SHARE * root_cover))
+
     def scores(self, X: Matrix) -> Floats:
-        scores = np.repeat(self.start[None], len(X), axis=0)
-        for rows in blocks(len(X), 8 * len(self.inputs)):  # every tree passes over the block
-            _add_leaves(
-                self.inputs.of(X[rows]), self.splits, self.roots, self.outputs, self.values, scores[rows]
-            )
-        return np.ascontiguousarray(scores.T)
+        trees = (self.roots, self.ends, self.outputs)
+        scores = np.repeat(self.start[:, None], len(X), axis=1)
+        for first in range(0, len(X), BLOCK_ROWS):
+            checkpoint()
+            columns = np.ascontiguousarray(self.inputs.of(X[first : first + BLOCK_ROWS]).T)
+            _add_leaves(columns, self.splits, trees, self._busy, self.values, scores, first)
+        return scores
 
 
-@compiled
-def goes_left(splits: Splits, node: int, value: float) -> bool:
+@inner
+def number_goes_left(value: float, threshold: float, gaps_left: bool) -> bool:
+    # A gap fails every comparison.
+    return not value > threshold if gaps_left else value <= threshold
+
+
+@inner
+def level_goes_left(value: float, levels: Ints, level_set: int, gaps_left: bool) -> bool:
     if np.isnan(value):
-        return bool(splits.gaps_left[node])
-    level_set = splits.level_sets[node]
-    if level_set < 0:
-        return bool(value <= splits.thresholds[node])
+        return gaps_left
     level = int(value)
-    return bool((splits.levels[level_set, level // WORD_BITS] >> (level % WORD_BITS)) & 1)
+    return bool((levels[level_set, level // WORD_BITS] >> (level % WORD_BITS)) & 1)
 
 
 @compiled
 def _add_leaves(
-    rows: Floats, splits: Splits, roots: Ints, outputs: Ints, values: Floats, scores: Floats
+    columns: Floats,
+    splits: Splits,
+    trees: tuple[Ints, Ints, Ints],
+    busy: Mask,
+    values: Floats,
+    scores: Floats,
+    first: int,
 ) -> None:
-    links = splits.links
+    """Rows pass the busy nodes together, in loops that vectorise, and then each walks on to its leaf."""
+    links, thresholds, gaps, level_sets, levels = splits
+    roots, ends, outputs = trees
+    rows = columns.shape[1]
+    at = np.empty(rows, np.int64)
     for tree in range(len(roots)):
-        for row in range(len(rows)):
-            node = roots[tree]
-            while links[node, 0] >= 0:
-                left = goes_left(splits, node, rows[row, links[node, 0]])
-                node = links[node, 2 - left]
-            for k in range(values.shape[1]):
-                scores[row, outputs[tree] + k] += values[node, k]
+        for row in range(rows):
+            at[row] = roots[tree]
+        for node in range(roots[tree], ends[tree]):
+            if not busy[node]:
+                continue
+            tested = columns[links[node, 0]]
+            to_left, to_right = links[node, 1] - node, links[node, 2] - node
+            threshold, gaps_left, level_set = thresholds[node], gaps[node] != 0, level_sets[node]
+            if level_set < 0:
+                for row in range(rows):
+                    step = to_left if number_goes_left(tested[row], threshold, gaps_left) else to_right
+                    at[row] += step * (at[row] == node)
+            else:
+                for row in range(rows):
+                    step = to_left if level_goes_left(tested[row], levels, level_set, gaps_left) else to_right
+                    at[row] += step * (at[row] == node)
+        for row in range(rows):
+            place = np.uint64(at[row])
+            while links[place, 0] >= 0:
+                value, gaps_left = columns[links[place, 0], row], gaps[place] != 0
+                if level_sets[place] < 0:
+                    is_left = number_goes_left(value, thresholds[place], gaps_left)
+                else:
+                    is_left = level_goes_left(value, levels, level_sets[place], gaps_left)
+                place = np.uint64(links[place, 2 - is_left])
+            at[row] = place
+        for k in range(values.shape[1]):
+            output = scores[outputs[tree] + k, first : first + rows]
+            for row in range(rows):
+                output[row] += values[np.uint64(at[row]), k]
 
 
 def joined_links(tested: list[Ints], left: list[Ints], right: list[Ints]) -> tuple[Ints, Ints]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ...arrays import Floats, Ints
-from ...jit import compiled, lapack_routine
+from ...jit import compiled, inner, potrf, potrs
 
 # The share of a column's variance that others must leave unexplained for it to count as new.
 RANK_TOLERANCE = 1e-10
@@ -13,10 +13,8 @@ JITTER_GROWTH = 100
 MAX_JITTER = 1_000
 SMALLEST_DIAGONAL = 1e-100
 
-# Called from compiled code, since SciPy's wrappers hold the GIL.
-_potrf = lapack_routine("dpotrf", 5)
-_potrs = lapack_routine("dpotrs", 8)
-_LOWER = ord("L")  # Fortran's lower triangle is NumPy's upper one
+# Fortran's lower triangle is NumPy's upper one. It reads the integer's first byte.
+_LOWER = int.from_bytes(b"LLLL")
 
 
 class PositiveSolver:
@@ -35,14 +33,12 @@ class PositiveSolver:
 @compiled
 def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
     """The factor of matrix + diag(ridge), after the least widening of the diagonal that allows one."""
-    side = np.full(1, _LOWER, np.uint8)
-    size = np.full(1, len(matrix), np.int32)
-    failed = np.zeros(1, np.int32)
+    side, size, _, failed = _lapack_integers(len(matrix), len(matrix))
     while jitter < MAX_JITTER:
         factor = matrix.copy()
         for j in range(len(matrix)):  # relative to each column's own size, so that units do not matter
             factor[j, j] = max(matrix[j, j] + ridge[j], SMALLEST_DIAGONAL) * (1 + jitter)
-        _potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
+        potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
         if not failed[0]:
             return factor
         jitter *= JITTER_GROWTH
@@ -52,11 +48,8 @@ def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
 @compiled
 def solve_factored(factor: Floats, rights: Floats) -> None:
     """Replace each row of `rights` by its solution."""
-    side = np.full(1, _LOWER, np.uint8)
-    size = np.full(1, len(factor), np.int32)
-    count = np.full(1, len(rights), np.int32)
-    failed = np.zeros(1, np.int32)
-    _potrs(
+    side, size, count, failed = _lapack_integers(len(factor), len(rights))
+    potrs(
         side.ctypes,
         size.ctypes,
         count.ctypes,
@@ -66,6 +59,16 @@ def solve_factored(factor: Floats, rights: Floats) -> None:
         size.ctypes,
         failed.ctypes,
     )
+
+
+@inner
+def _lapack_integers(size: int, count: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """The triangle, size, count of right-hand sides and status, which Fortran takes by address."""
+    integers = np.empty(4, np.int32)
+    integers[0] = _LOWER
+    integers[1] = size
+    integers[2] = count
+    return integers[0:], integers[1:], integers[2:], integers[3:]
 
 
 def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:

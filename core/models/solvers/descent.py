@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...jit import compiled
+from ...jit import compiled, inner
 from ...matrix import add_row, row_score
 from ..fit import TRACE_STEPS
 from .objective import CrossEntropy
@@ -92,7 +92,7 @@ def _descend(
             _shrink(weights, 1.0, rate * l1)
 
 
-@compiled
+@inner
 def _scores_to_residuals(values: Floats, i: int, label: int) -> None:
     """Turn row i's scores into its probabilities less its 0/1 indicators."""
     outputs = values.shape[1]

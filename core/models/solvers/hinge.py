@@ -9,10 +9,9 @@ grows. It is written out as libsvm's time is quadratic in the rows, and liblinea
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from ...arrays import Floats, Ints, Mask
-from ...jit import compiled
+from ...jit import compiled, inner
 from ...matrix import add_row, add_upper_gram, row_score
 from ..training import TrainingSet
 from .algebra import JITTER, jittered_cholesky, solve_factored
@@ -57,9 +56,8 @@ class State(NamedTuple):
     gauges: Floats
 
 
-@register_jitable  # type: ignore[untyped-decorator]
 def initial_state(n: int, size: int, C: float) -> State:
-    """For n rows and `size` weights. Python and compiled code can both call it."""
+    """For n rows and `size` weights."""
     gauges = np.zeros(SETTLED + 1)
     gauges[OBJECTIVE] = np.inf
     gauges[GAP] = np.inf
@@ -97,7 +95,7 @@ def newton_steps(problem: Problem, state: State, C: float, tolerance: float, max
         gauges[SETTLED] = decrement <= SETTLED_SHARE * gauges[SMOOTHING] + ROUNDING * gauges[OBJECTIVE]
 
 
-@compiled
+@inner
 def measure_gap(problem: Problem, state: State, sharpness: float) -> None:
     """Bring α and the gauges up to date with the margins, touching only the rows that changed."""
     dense, hot, signs, costs = problem
@@ -130,7 +128,7 @@ def measure_gap(problem: Problem, state: State, sharpness: float) -> None:
     state.gauges[GAP] = 1 - (2 * total - dual_squared_length / 2) / state.gauges[OBJECTIVE]
 
 
-@compiled
+@inner
 def _update_band(problem: Problem, state: State) -> int:
     """Add the rows that entered the band to its Gram matrix, and take out those that left. Gives its size."""
     dense, hot, _, costs = problem
@@ -161,7 +159,7 @@ def _update_band(problem: Problem, state: State) -> int:
     return band_rows
 
 
-@compiled
+@inner
 def _newton_direction(state: State, band_rows: int) -> Floats:
     """Hessian and gradient are both divided by σ, which leaves the step as it is."""
     size = len(state.gram)
@@ -178,7 +176,7 @@ def _newton_direction(state: State, band_rows: int) -> Floats:
     return downhill
 
 
-@compiled
+@inner
 def _line_search(problem: Problem, state: State, direction: Floats) -> float:
     """Go to the smooth problem's minimum along `direction`. Returns how steeply it fell at first."""
     dense, hot, signs, costs = problem

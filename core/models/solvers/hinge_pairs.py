@@ -4,9 +4,11 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...execution import checkpoint
-from ...jit import compiled
+from ...jit import compiled, inner
 from ..training import TrainingSet
 from .hinge import GAP, Problem, initial_state, newton_steps
+
+_initial_state = inner(initial_state)
 
 
 def solve_pairs(train: TrainingSet, C: float, tolerance: float, max_steps: int) -> tuple[Floats, Floats]:
@@ -55,7 +57,7 @@ def _against_later(
                 problem.signs[place] = 1.0 if k == b else -1.0
                 problem.costs[place] = C * n / (2 * (starts[k + 1] - starts[k])) if balanced else C
                 place += 1
-        state = initial_state(n, weights.shape[1], C)
+        state = _initial_state(n, weights.shape[1], C)
         newton_steps(problem, state, C, tolerance, max_steps)
         for j in range(weights.shape[1]):
             weights[pair, j] = state.weights[0, j]

@@ -6,7 +6,7 @@ Sweeps improve one α at a time. They need no Hessian, but can crawl where colum
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...jit import compiled
+from ...jit import compiled, inner
 from ...matrix import add_row, row_score
 from .hinge import Problem, State, measure_gap
 
@@ -63,7 +63,7 @@ def sweep(problem: Problem, state: State, squared_lengths: Floats, pull: float, 
     return visits + n
 
 
-@compiled
+@inner
 def _shuffle(rows: Ints, count: int, random: np.uint64) -> np.uint64:
     """Fisher and Yates's shuffle of the first `count` rows. Returns the generator's next state."""
     for place in range(count):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints
 from ...execution import CORES, IMPORT_LOCK, Threads, claim_memory
-from ...jit import compiled
+from ...jit import compiled, inner
 
 QUERIES_PER_TASK = 512
 ROWS_PER_TILE = 256
@@ -41,6 +41,18 @@ class _Queries(NamedTuple):
     exact: Floats
     coarse: Floats  # (q, 1), so that a product with a coarse row lacks only ‖q‖²
     squared_lengths: Floats
+
+
+class _Scratch(NamedTuple):
+    distances: Floats  # to each query's nearest so far
+    passed_over: Floats  # for each query, only rows farther than this
+    bounds: Floats  # room for one tile's
+
+    @classmethod
+    def of(cls, count: int, k: int) -> "_Scratch":
+        return cls(
+            np.full((count, k), np.inf), np.full(count, np.inf), np.empty(count * ROWS_PER_TILE, np.float32)
+        )
 
 
 class Index:
@@ -96,7 +108,9 @@ class Index:
             group = slice(start, start + step)
             tiles, gaps = self._tiles_by_distance(queries[group])
             coarsened = self._coarsened(queries[group])
-            _search_tiles(coarsened, self._rows, tiles, gaps, ranks, nearest[group], sure[group])
+            scratch = _Scratch.of(*nearest[group].shape)
+            _search_tiles(coarsened, self._rows, tiles, gaps, ranks, nearest[group], scratch)
+            sure[group] = scratch.distances[:, -1] <= scratch.passed_over
         if hopeful and not sure.all():
             nearest[~sure] = self._scan(queries[~sure], k)
         return nearest
@@ -145,19 +159,16 @@ def _likely_ranks(n_tiles: int, k: int) -> Ints:
 
 @compiled
 def _search_tiles(
-    queries: _Queries, rows: _Rows, tiles: Ints, gaps: Floats, ranks: Ints, nearest: Ints, sure: Mask
+    queries: _Queries, rows: _Rows, tiles: Ints, gaps: Floats, ranks: Ints, nearest: Ints, scratch: _Scratch
 ) -> None:
     """Fill `nearest`: bound the distances to a tile's rows, and measure those that the bounds let through.
 
-    The n-th tile lets through what could beat a query's neighbour at `ranks[n]`. A query is `sure` if all
-    that was passed over is farther than its k nearest.
+    The n-th tile lets through what could beat a query's neighbour at `ranks[n]`.
     """
     exact_queries, coarse_queries, squared_lengths = queries
     exact_rows, coarse_rows, numbers, scale = rows
     count, k = nearest.shape
-    distances = np.full((count, k), np.inf)
-    passed_over = np.full(count, np.inf)  # only rows farther than this
-    space = np.empty(count * ROWS_PER_TILE, np.float32)
+    distances, passed_over, space = scratch
     farthest = np.inf
     for turn in range(len(tiles)):
         if gaps[tiles[turn]] * (1 - DOUBLE_SLACK) > farthest:
@@ -182,17 +193,15 @@ def _search_tiles(
                         limit = _coarse_limit(distances[q, rank], scale, squared_lengths[q])
             passed_over[q] = min(passed_over[q], distances[q, rank])
             farthest = max(farthest, distances[q, k - 1])
-    for q in range(count):
-        sure[q] = distances[q, k - 1] <= passed_over[q]
 
 
-@compiled
+@inner
 def _coarse_limit(distance: float, scale: float, squared_length: float) -> np.float32:
     """A row whose bound is above this is surely farther than `distance`."""
     return np.float32(distance * scale * (1 + SINGLE_SLACK) - squared_length + SINGLE_TINY)
 
 
-@compiled
+@inner
 def _all_above(bounds: Floats, query: int, start: int, count: int, limit: np.float32) -> bool:
     above = np.int32(0)
     for j in range(np.uint64(start), np.uint64(start + count)):  # unsigned, so that the loop vectorises
@@ -200,7 +209,7 @@ def _all_above(bounds: Floats, query: int, start: int, count: int, limit: np.flo
     return bool(above == count)
 
 
-@compiled
+@inner
 def _squared_distance(queries: Floats, query: int, rows: Floats, row: int) -> float:
     distance = 0.0
     for j in range(rows.shape[1]):
@@ -208,7 +217,7 @@ def _squared_distance(queries: Floats, query: int, rows: Floats, row: int) -> fl
     return distance
 
 
-@compiled
+@inner
 def _insert(distances: Floats, nearest: Ints, query: int, distance: float, number: int) -> None:
     """Put a row in its place among a query's nearest, if it has one. The last of them then drops out."""
     k = np.uint64(distances.shape[1])

@@ -9,11 +9,10 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...execution import checkpoint
-from ...jit import compiled
+from ...jit import compiled, inner, prefetch
 from ...matrix import add_row, row_score
 from ..fit import TRACE_STEPS, Trace
 from ..training import TrainingSet
-from .prefetch import prefetch
 
 ORDERS = ("shuffled", "cyclic", "first", "random")
 FIRST = ORDERS.index("first")
@@ -181,7 +180,7 @@ def _walk(
     counters[STREAK] = streak
 
 
-@compiled
+@inner
 def _fetch_row(dense: Floats, hot: Ints, y: Ints, row: int) -> None:
     prefetch(y, row)
     prefetch(hot, row * hot.shape[1])
@@ -189,7 +188,7 @@ def _fetch_row(dense: Floats, hot: Ints, y: Ints, row: int) -> None:
         prefetch(dense, row * dense.shape[1] + j)
 
 
-@compiled
+@inner
 def _best_rival(dense: Floats, hot: Ints, row: int, label: int, weights: Floats) -> int:
     """The best other class if it scores at least as high as the true one, and otherwise the true one."""
     true_score = 0.0
@@ -205,7 +204,7 @@ def _best_rival(dense: Floats, hot: Ints, row: int, label: int, weights: Floats)
     return rival if true_score <= rival_score else label
 
 
-@compiled
+@inner
 def _move(dense: Floats, hot: Ints, row: int, amount: float, dual: bool, weights: Floats, k: int) -> None:
     if dual:
         weights[k, row] += amount

@@ -17,7 +17,6 @@ from clflab.core.explain.odds import odds_ratios
 from clflab.core.explain.one_row import explain_row, find_row, what_if
 from clflab.core.explain.tree import tree_nodes
 from clflab.core.explain.tree_shap import tree_shap
-from clflab.core.models.parts.trees import goes_left
 
 MODELS = ["logistic", "svm", "spline_logistic", "boosting", "blend", "tree", "forest", "qda", "knn"]
 
@@ -52,12 +51,21 @@ def test_contributions_add_up_exactly_for_every_model(classes, options):
             assert np.ptp(table["base"]) < 1e-9, key
 
 
+def goes_left(rule, node, value):
+    if np.isnan(value):
+        return rule.gaps_left[node]
+    if rule.level_sets[node] < 0:
+        return value <= rule.thresholds[node]
+    word, bit = divmod(int(value), 32)
+    return rule.levels[rule.level_sets[node], word] >> bit & 1
+
+
 def expected_score(rule, row, known, node):
     tested, left, right = rule.links[node]
     if tested < 0:
         return rule.values[node]
     if tested in known:
-        return expected_score(rule, row, known, left if goes_left(rule.splits, node, row[tested]) else right)
+        return expected_score(rule, row, known, left if goes_left(rule, node, row[tested]) else right)
     children = [expected_score(rule, row, known, child) for child in (left, right)]
     return np.average(children, axis=0, weights=rule.cover[[left, right]])
 

@@ -222,3 +222,15 @@ def test_a_users_estimator_scores_new_rows_but_is_not_saved():
     assert model.predict_proba(NEW).shape == (40, 2)
     with pytest.raises(InputError, match="your own estimator"):
         model.to_bytes()
+
+
+def test_a_long_table_scores_as_its_parts_do():
+    model = refit(compare(clients(300, 0), models=["blend"]))
+    few = clients(50, 1)
+    few.loc[3, "weight"] = np.nan
+    # The only gaps come after the rows that are looked at first.
+    many = pd.concat([few.dropna()] * 440 + [few], ignore_index=True)
+    added = [f"probability_{model.classes[0]}", "reason_1"]
+    short, long = (model.predictions(csv(rows), Reading(), reasons=True).table for rows in (few, many))
+    pd.testing.assert_frame_equal(long[added][-50:].reset_index(drop=True), short[added])
+    pd.testing.assert_frame_equal(long[added][:3], short[added][:3])

@@ -213,6 +213,7 @@ def test_a_few_rows_are_enough_to_fit(model, y):
     [
         lambda rule: {"links": rule.links[::-1].copy()},
         lambda rule: {"roots": rule.roots + len(rule.links)},
+        lambda rule: {"roots": rule.roots + np.sign(rule.roots)},
         lambda rule: {"outputs": rule.outputs + 1},
         lambda rule: {"levels": rule.levels[:0]},
         lambda rule: {"level_sets": np.zeros_like(rule.level_sets)},

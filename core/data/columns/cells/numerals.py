@@ -18,6 +18,7 @@ MAX_LENGTH = 100  # longer text is no number, which also bounds the time that an
 FEW_NUMBERS = 12  # among no more distinct numbers than this, a recurring word is a level, as in 0, 1, 2, 3+
 SIMILAR_SIZE = 3  # numbers with no unit are in the others' unit if their median is within this factor
 NO_UNIT = ""
+LONG_LOOK = 2_000
 GLANCE = 20  # cells that show most columns of words for what they are
 
 _BOUND = r"^(?:[<>]=?|[≤≥])\s*"
@@ -72,9 +73,16 @@ def plain_numbers(text: Text) -> Floats | None:
     """The quick reading of cells that are all bare numbers with decimal points, or gaps."""
     if len(text) > GLANCE and plain_numbers(text[:GLANCE]) is None:
         return None
+    # Looking for gaps takes nearly as long as a cast, but a cast that meets many takes far longer.
+    seems_whole = len(text) > LONG_LOOK and not pc.any(pc.is_in(text[:LONG_LOOK], _USUAL_GAPS)).as_py()
+    if seems_whole and (values := _cast(text)) is not None:
+        return values
+    gaps = pc.is_in(text, _USUAL_GAPS)
+    return _cast(pc.if_else(gaps, None, text) if pc.any(gaps).as_py() else text)
+
+
+def _cast(text: Text) -> Floats | None:
     try:
-        if pc.any(gaps := pc.is_in(text, _USUAL_GAPS)).as_py():
-            text = pc.if_else(gaps, None, text)
         return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
     except pa.ArrowInvalid:
         return None

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ....arrays import BLOCK_CELLS, Floats, Ints, Mask
+from ....arrays import BLOCK_CELLS, Floats, Ints, Mask, blocks
 from ....jit import compiled
 from ..base import Stored
 from ..cells.numerals import LARGEST
@@ -47,14 +47,20 @@ class Scaling:
         """Fill the first columns of `dense`. Returns where values were missing, if any were."""
         if numbers.shape[1] < len(self):
             raise ValueError("the scaling does not fit these columns")
-        gaps = np.zeros((len(rows), len(self)), np.bool_)
-        steps = np.array([self.low, self.high, self.mean, self.centre, self.factor])
-        any_gap = _standardise(numbers, rows, steps, dense, gaps)
-        if len(logged := np.flatnonzero(self.log_unit)):
-            values = numbers[np.ix_(rows, logged)].clip(self.low[logged], self.high[logged])
-            logs = np.where(np.isnan(values), self.mean[logged], np.arcsinh(values / self.log_unit[logged]))
-            dense[:, logged] = (logs - self.centre[logged]) * self.factor[logged]
-        return gaps if any_gap else None
+        gaps = None
+        logged = np.flatnonzero(self.log_unit)
+        for block in blocks(len(rows), len(self)):
+            values = numbers.take(rows[block], 0)[:, : len(self)]
+            np.maximum(values, self.low, out=values)
+            np.minimum(values, self.high, out=values)
+            values[:, logged] = np.arcsinh(values[:, logged] / self.log_unit[logged])
+            if (missing := np.isnan(values)).any():
+                gaps = np.zeros((len(rows), len(self)), np.bool_) if gaps is None else gaps
+                gaps[block] = missing
+                np.copyto(values, self.mean, where=missing)
+            values -= self.centre
+            np.multiply(values, self.factor, out=dense[block, : len(self)])
+        return gaps
 
     def own_units(self, column: int, encoded: Floats) -> Floats:
         values = self.centre[column] + encoded / (self.factor[column] or 1)
@@ -140,22 +146,3 @@ def _moments(numbers: Floats, rows: Ints, p: int) -> tuple[Floats, Floats, Float
         origin[j] += shift
         squares[j] = np.sqrt(max(squares[j] - shift * total[j], 0.0) / len(rows))
     return origin, squares, smallest, largest, count
-
-
-@compiled
-def _standardise(numbers: Floats, rows: Ints, steps: Floats, out: Floats, gaps: Mask) -> bool:
-    low, high, mean, centre, factor = steps[0], steps[1], steps[2], steps[3], steps[4]
-    any_gap = False
-    for i in range(len(rows)):
-        row = rows[i]
-        missing = 0
-        for j in range(len(mean)):
-            value = numbers[row, j]
-            missing += value != value
-            value = min(max(value, low[j]), high[j]) if value == value else mean[j]
-            out[i, j] = (value - centre[j]) * factor[j]
-        if missing:  # written apart, so that a table with no gaps never touches this memory
-            any_gap = True
-            for j in range(len(mean)):
-                gaps[i, j] = numbers[row, j] != numbers[row, j]
-    return any_gap

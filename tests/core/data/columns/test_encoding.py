@@ -227,7 +227,9 @@ def test_every_column_survives_being_shown_and_stored():
     order = np.random.default_rng(0).permutation(len(features))
     for name in features.names:
         replaced = encoder.encode(features.with_values(name, features.values(name).iloc[order])).full()
-        shuffled = encoder.encode(features.shuffled(name, order)).full()
+        copy = features.take(np.arange(len(features)))
+        copy.stored(name)[:] = features.stored(name)[order]
+        shuffled = encoder.encode(copy).full()
         np.testing.assert_allclose(replaced, shuffled, atol=1e-6)
         moved = np.ptp(shuffled - encoder.encode(features).full(), axis=0) > 0
         assert name in np.array(encoder.sources)[moved]

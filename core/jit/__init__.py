@@ -1,0 +1,55 @@
+"""Compiled loops. numba is imported when the first one runs, as it takes longer to start than many a task."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+from ..caching import cached_property
+from ..execution import IMPORT_LOCK
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _compiler() -> Any:
+    with IMPORT_LOCK:
+        return import_module(".compiler", __name__)
+
+
+class _Deferred:
+    """Stands for one of numba's callables in the loops that call it. A call from Python would crash."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+
+    @cached_property
+    def made(self) -> Any:
+        return self._make()
+
+    @property
+    def _numba_type_(self) -> Any:
+        return _compiler().type_of(self.made)
+
+
+class _Loop(_Deferred):
+    def __call__(self, *arguments: Any) -> Any:
+        return self.made(*arguments)
+
+
+def compiled(function: F) -> F:
+    """A serial loop that releases the GIL, so that threads supply the parallelism."""
+    return cast(F, _Loop(lambda: _compiler().cached_loop(function)))
+
+
+def inner(function: F) -> F:
+    """A loop that only other loops call. With no way in from Python, it is quicker to compile."""
+    return cast(F, _Deferred(lambda: _compiler().inner_loop(function)))
+
+
+def _primitive(name: str) -> Callable[..., None]:
+    return cast(Callable[..., None], _Deferred(lambda: getattr(_compiler(), name)))
+
+
+# For compiled code alone. compiler.py describes them.
+prefetch = _primitive("prefetch")
+potrf = _primitive("potrf")
+potrs = _primitive("potrs")

@@ -1,0 +1,86 @@
+"""Everything that speaks to numba."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
+from numba.extending import get_cython_function_address, intrinsic
+
+CACHE_FAULTS = (OSError, EOFError, UnpicklingError)
+OPTIONS = {
+    "nogil": True,
+    # Reordering sums lets them vectorise; the flags that assume away NaN and infinity stay off.
+    "fastmath": {"reassoc", "contract"},
+    "error_model": "numpy",
+    # These two only save compiling time.
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
+
+
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """What `cache=True` gives, except that a damaged or unwritable file only costs a compilation."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except CACHE_FAULTS:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(*CACHE_FAULTS):
+            super().save_overload(*arguments)
+
+
+def cached_loop(function: Callable[..., Any]) -> Any:
+    # numba's cache is keyed on this name, and an entry only loads under the module name that wrote it.
+    function.__qualname__ = f"{function.__module__}.{function.__name__}"
+    dispatcher = numba.njit(**OPTIONS)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        dispatcher._cache = _OptionalCache(function)
+    return dispatcher
+
+
+def inner_loop(function: Callable[..., Any]) -> Any:
+    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
+
+
+def type_of(value: Any) -> Any:
+    return cpu_target.typing_context.resolve_value_type(value)
+
+
+def _lapack_routine(name: str, arguments: int) -> Any:
+    """SciPy's routine, for compiled code to call with pointers. Its Python wrapper would hold the GIL."""
+    # Known by a name rather than an address, so that its callers can be cached.
+    binding.add_symbol(f"clflab_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
+    return numba.types.ExternalFunction(f"clflab_{name}", numba.void(*[numba.types.voidptr] * arguments))
+
+
+def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    """Asks the CPU to fetch `array.flat[position]`, which hides the wait when rows come in random order.
+
+    It halves the perceptron's time on 400,000 rows of 40 columns.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return numba.void(array, position), generate
+
+
+potrf = _lapack_routine("dpotrf", 5)
+potrs = _lapack_routine("dpotrs", 8)
+prefetch = intrinsic(_prefetch)
