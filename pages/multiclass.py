@@ -19,6 +19,7 @@ from clflab.core.lessons.wording.pieces import name_of
 from clflab.core.models.registry import MODELS
 
 TITLE = "More than two classes"
+DOUBTS = "With hard votes, no class claims the grey regions and several claim the yellow ones."
 MASKING = [ModelConfig("least_squares"), ModelConfig("lda")]
 WRAPPED = [model_id for model_id in pickers.CLASSIFIERS if "multiclass" in MODELS[model_id].settings]
 VOTE_TITLES = {
@@ -77,8 +78,7 @@ def _regions() -> None:
             )
             for strategy, shaded in maps.items()
         ],
-        "With hard votes, no class claims the grey regions and several claim the yellow ones. "
-        f"{plane.description}",
+        f"{DOUBTS} {plane.description}",
         columns=3,
         key=colours,
     )
@@ -114,7 +114,7 @@ def _votes() -> None:
             lesson_charts.enlarged(planes.picture(plane, shaded, over=over, height=HEIGHT - 20, legend=True)),
             f"votes {plane.key} {x} {y}",
             pick,
-            f"Click a point to see its votes. The shading is that of hard votes. {plane.description}",
+            f"Click a point to see its votes. {DOUBTS} {plane.description}",
         )
     table = votes.table.rename(columns=VOTE_TITLES).rename_axis("Class")
     show.table(table, dict.fromkeys(table.select_dtypes("float").columns, "%.3f"), index=True)

@@ -24,6 +24,7 @@ from .markdown import escaped
 # A grid counts its columns from this until it has measured itself, and never outgrows its parent. Streamlit's
 # own guess is a narrow page, for which every chart would be drawn once before being drawn again.
 WIDEST_GRID = 10_000
+SAVE_ROW_HEIGHT = 50
 
 
 def answer(sentence: str) -> None:
@@ -85,6 +86,8 @@ def _save_menu(specs: Sequence[Spec]) -> None:
         with menu:
             for position, spec in enumerate(specs):
                 _save_buttons(spec, f"{key} {position}", named=len(specs) > 1)
+    else:
+        menu.space(SAVE_ROW_HEIGHT * len(specs))  # so that it opens towards the side that has room
 
 
 def _save_buttons(spec: Spec, key: str, named: bool) -> None:
