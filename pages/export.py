@@ -119,6 +119,7 @@ def _use_table(file: Upload | None) -> None:
 
 
 def _use_saved_model(file: Upload | None) -> None:
+    state.dismiss()  # or the refusal of the last file would seem to be about this one
     state.session().scoring.model = file
 
 

@@ -96,3 +96,11 @@ def test_a_workbook_to_score_offers_its_sheets():
     assert labelled(app.selectbox, "Sheet").options == ["automatic", "May", "June"]
     assert "Delimiter" not in [box.label for box in app.selectbox]
     assert "12 rows." in words(choose(app, "Sheet", "June"))
+
+
+def test_a_good_model_file_clears_the_refusal_of_a_bad_one():
+    label = "A saved model to use instead (optional)"
+    app = upload(with_threshold(), "bad.json", b"{}", label)
+    assert app.error
+    upload(app, "good.json", refit(compare(TABLE, models=MODELS), "logistic").to_bytes(), label)
+    assert not app.error
