@@ -1,17 +1,26 @@
 """Thirty visitors at once on one loopback server, each uploading a table of their own."""
 
 import asyncio
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from clflab.benchmarks.tables import synthetic
-from tests.crowd import NO_COOKIES, Client, peak_bytes
-from tests.serving import server
+from clflab.core.models.registry import MODELS, TEXTBOOK_MODELS
+from tests.crowd import NO_COOKIES, Client, Screen, peak_bytes
+from tests.serving import ROOT, server
 
 VISITORS = 30
 PAGES = ["data", "diagnostics", "training", "discriminants", "export"]
 PATIENCE_SECONDS = 900
+FIRST_ROWS = "upload to textbook rows"
+
+
+def textbook_seconds(screen: Screen) -> float:
+    """When a table first had a row for every textbook model."""
+    names = [MODELS[key].name.encode() for key in TEXTBOOK_MODELS]
+    return float(next(seconds for seconds, table in screen.tables if all(name in table for name in names)))
 
 
 async def visit(url: str, rows: int, contents: bytes) -> dict[str, float]:
@@ -24,7 +33,8 @@ async def visit(url: str, rows: int, contents: bytes) -> dict[str, float]:
         screens["back to compare"] = await client.show()
     assert not any(screen.errors for screen in screens.values())
     assert f"{rows:,} rows" in screens["back to compare"].text, "not this visitor's result"
-    return {step: screen.seconds for step, screen in screens.items()}
+    seconds = {step: screen.seconds for step, screen in screens.items()}
+    return {FIRST_ROWS: textbook_seconds(screens["upload to verdict"])} | seconds
 
 
 async def crowd(url: str, files: dict[int, bytes]) -> list[dict[str, float]]:
@@ -34,11 +44,19 @@ async def crowd(url: str, files: dict[int, bytes]) -> list[dict[str, float]]:
     return await asyncio.wait_for(visits, PATIENCE_SECONDS)
 
 
-def main() -> None:
-    sizes = [*np.geomspace(300, 10_000, VISITORS).astype(int).tolist(), 100_000]
-    files = {rows: synthetic(rows, 12, categories=3, levels=6).to_csv(index=False).encode() for rows in sizes}
-    with server(**NO_COOKIES) as site:
+def serve_crowd(checkout: Path, files: dict[int, bytes]) -> float:
+    """Prints each step's times, and gives the median to the textbook models' rows."""
+    with server(cwd=checkout, PYTHONPATH=str(checkout), **NO_COOKIES) as site:
         seconds = pd.DataFrame(asyncio.run(crowd(site.url, files)))
         peak = peak_bytes(site)
     print(seconds.quantile([0.5, 0.95, 1]).T.round(2))
     print(f"{len(seconds)} visitors, no error, every verdict their own; peak memory {peak / 1e9:.2f} GB")
+    return float(seconds[FIRST_ROWS].median())
+
+
+def main(*other_checkouts: str) -> None:
+    sizes = [*np.geomspace(300, 10_000, VISITORS).astype(int).tolist(), 100_000]
+    files = {rows: synthetic(rows, 12, categories=3, levels=6).to_csv(index=False).encode() for rows in sizes}
+    ours = serve_crowd(ROOT, files)
+    for checkout in other_checkouts:
+        print(f"{FIRST_ROWS}, over {checkout}: {ours / serve_crowd(Path(checkout), files):.2f} times")

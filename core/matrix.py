@@ -14,6 +14,8 @@ from .execution import claim_memory
 from .jit import compiled, inner
 
 GRAM_BLOCK = 256
+MANY_WEIGHTS = 32
+FEW_LEVELS = 16  # in a category, on average
 
 
 class Tabular(Protocol):
@@ -88,10 +90,17 @@ class Matrix:
 
     def scores(self, weights: Floats) -> Floats:
         """w·x + b for each of `weights` (m, width + 1) and each row: shape (m, n)."""
+        if self._is_quicker_spelled_out(len(weights)):
+            return weights @ np.column_stack([self.full(), np.ones(len(self))]).T
         scores = self._dense_scores(weights)
         if self.hot.shape[1]:
             _add_hot_scores(self.hot, np.ascontiguousarray(weights), scores)
         return scores
+
+    def _is_quicker_spelled_out(self, n_weights: int) -> bool:
+        """With many weights, one matrix product beats adding each level and the intercept in turn."""
+        levels = self.width - self.dense.shape[1]
+        return n_weights >= max(MANY_WEIGHTS, self.width / 2) and levels <= FEW_LEVELS * self.hot.shape[1]
 
     def scores_once(self, weights: Floats) -> Floats:
         """The same without compiled code, which takes longer to load than one pass over the rows."""

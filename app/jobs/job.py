@@ -11,8 +11,10 @@ from typing import Any, Protocol
 from clflab.core.errors import InputError
 from clflab.core.execution import Cancelled, Watcher, checkpoint, single_blas_thread
 
-TICK = 0.02  # seconds between looks at the queue
+TICK = 0.02  # seconds between a running job's looks at the queue
+IDLE_TICK = 0.5  # and between a waiting job's, which is also woken for its turn
 FIRST_TURN_SECONDS = 2
+HANDICAP_SECONDS = 16  # added to the time served by a job whose first results are out
 SMALL_CLAIM_BYTES = 2_000_000  # the budget's own margin covers these
 
 
@@ -61,6 +63,7 @@ class Job(Watcher):
         self.visitors: tuple[Visitor, ...] = ()
         self.served = 0.0  # seconds for which it has had a turn
         self.running = False
+        self.called = threading.Event()  # set when its turn has come
         self.claimed_bytes = 0
         self.needs_memory = False
         self._queue = queue
@@ -74,7 +77,8 @@ class Job(Watcher):
     @property
     def age(self) -> int:
         """In doubling steps, so that jobs of a similar age finish in order rather than all at the end."""
-        return int(self.served / FIRST_TURN_SECONDS).bit_length()
+        counted = self.served + self.can_wait * HANDICAP_SECONDS
+        return int(counted / FIRST_TURN_SECONDS).bit_length()
 
     def may_continue(self) -> bool:
         while monotonic() > self._cleared_until:
@@ -83,7 +87,7 @@ class Job(Watcher):
             if self._queue.has_turn(self):
                 self._cleared_until = monotonic() + TICK
             else:
-                sleep(TICK)
+                self.called.wait(IDLE_TICK)
         # Past the budget, the estimates were too low, and the work that claimed most has to stop.
         if self._queue.is_overdrawn(self):
             raise _Overdrawn

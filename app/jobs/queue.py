@@ -64,9 +64,17 @@ class Queue:
                 if other.running:
                     other.served += now - self._counted_to
             self._counted_to = now
-            ready = [other for other in self._jobs.values() if not other.needs_memory]
-            job.running = job in sorted(ready, key=lambda other: other.age)[: self._turns]
+            job.called.clear()
+            job.running = job in self._call_next()
             return job.running
+
+    def _call_next(self) -> list[Job]:
+        """The jobs whose turn it is, woken if they were waiting. The caller holds the lock."""
+        ready = [job for job in self._jobs.values() if not job.needs_memory]
+        called = sorted(ready, key=lambda job: job.age)[: self._turns]
+        for job in called:
+            job.called.set()
+        return called
 
     def grant(self, job: Job, size: int) -> bool:
         """Whether the job may allocate now. If no other job could free the room by ending, it is refused."""
@@ -133,6 +141,7 @@ class Queue:
             del self._jobs[job.key]
             job.partial = None
             job.visitors = ()
+            self._call_next()
 
 
 def _cache_bytes() -> int:

@@ -22,6 +22,7 @@ Preview = Callable[[Any], None]
 
 SECONDS_BEFORE_PROGRESS = 0.25
 SECONDS_BETWEEN_UPDATES = 0.1
+SECONDS_BETWEEN_PREVIEWS = 0.7
 PAGE = "page"
 
 
@@ -83,13 +84,20 @@ def _watch(job: Job, slot: DeltaGenerator, doing: str, preview: Preview | None) 
     bar = box.empty()
     box.button("Cancel", key=f"cancel {job.key}", on_click=_cancel, icon=":material/stop_circle:")
     early = box.empty()
+    status = None
     shown = None
+    shown_at = 0.0
     while not job.future.done():
-        # Every update is also Streamlit's chance to stop this script for a newer one.
-        bar.progress(min(job.progress, 1.0), _status(job, doing))
+        session()  # reading its state is Streamlit's chance to stop this script for a newer one
+        if status != (current := (round(min(job.progress, 1.0), 2), _status(job, doing))):
+            status = current
+            bar.progress(*status)
         latest = job.partial
-        if preview and latest is not None and latest is not shown:
+        # Drawing takes time from the work, so quick results are drawn together.
+        is_due = job.can_wait or job.served > shown_at + SECONDS_BETWEEN_PREVIEWS
+        if preview and is_due and latest is not None and latest is not shown:
             shown = latest
+            shown_at = job.served
             with early.container():
                 preview(shown)
         wait([job.future], SECONDS_BETWEEN_UPDATES)

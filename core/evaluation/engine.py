@@ -11,7 +11,7 @@ from ..arrays import Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..execution import checkpoint, claim_memory, executor
+from ..execution import checkpoint, claim_memory, executor, let_others_first
 from ..experiment import EvaluationProtocol, ModelConfig
 from ..limits import enforce
 from ..matrix import Matrix
@@ -90,7 +90,9 @@ def run_models(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[tup
     total_cost = n_folds * sum(config.info.cost + 1 for config in configs)
     spent = 0
     collected: list[dict[int, FoldResult | str]] = [{} for _ in configs]
-    for tasks in _stages(bench, configs):
+    for stage, tasks in enumerate(_stages(bench, configs)):
+        if stage:
+            let_others_first()
         items = [(configs[position], number) for position, number in tasks]
         for index, result in executor(work).run(_run_fold, bench, items):
             position, number = tasks[index]

@@ -2,7 +2,7 @@
 
 from .executors import CORES, Threads, executor, in_order, run_all
 from .native import IMPORT_LOCK, WhileInUse, single_blas_thread, single_openmp_thread
-from .watching import WATCHER, Cancelled, Watcher, checkpoint, claim_memory
+from .watching import WATCHER, Cancelled, Watcher, checkpoint, claim_memory, let_others_first
 
 __all__ = [
     "CORES",
@@ -16,6 +16,7 @@ __all__ = [
     "claim_memory",
     "executor",
     "in_order",
+    "let_others_first",
     "run_all",
     "single_blas_thread",
     "single_openmp_thread",

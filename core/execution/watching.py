@@ -14,6 +14,7 @@ class Watcher:
 
     progress = 0.0
     partial: Any = None
+    can_wait = False  # whether others' first results should come before the rest of this work
 
     def may_continue(self) -> bool:
         """False if the work was abandoned. It may block, to give other work a turn."""
@@ -42,6 +43,12 @@ def checkpoint(progress: float | None = None, partial: Any = None) -> None:
         watcher.progress = progress
     if partial is not None:
         watcher.partial = partial
+
+
+def let_others_first() -> None:
+    """Call this once there are results to look at, if the rest will take much longer."""
+    if watcher := WATCHER.get():
+        watcher.can_wait = True
 
 
 def claim_memory(size: int) -> None:

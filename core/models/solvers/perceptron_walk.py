@@ -31,6 +31,7 @@ UPDATES = 1
 POSITION = 2  # in the cycle
 STREAK = 3  # visits since the last mistake
 LAST_ROW = 4  # the row of that mistake
+RECORDED = 5  # places of the path that are filled
 
 
 class _Problem(NamedTuple):
@@ -42,6 +43,14 @@ class _Problem(NamedTuple):
     order: int  # a place in ORDERS
     dual: bool
     settled_streak: int  # this many visits with no mistake show that no row is wrong
+
+
+class _Path(NamedTuple):
+    """The weights, and the counters, after chosen numbers of updates."""
+
+    stops: Ints
+    weights: Floats
+    counters: Ints
 
 
 class Walk:
@@ -74,27 +83,22 @@ class Walk:
         )
         # Each update times the visits before it: all that the running mean needs.
         self._lag = np.zeros_like(self.weights if averaged else self.weights[:0])
-        self._counters = np.array([0, 0, 0, 0, -1])
-        self._stops = TRACE_STEPS if traced else TRACE_STEPS[:0]
-        self._snapshots: list[tuple[int, int, int, Floats]] = []
+        self._counters = np.array([0, 0, 0, 0, -1, 0])
+        self.record(TRACE_STEPS if traced else TRACE_STEPS[:0])
 
     def record(self, updates: Ints) -> None:
-        self._stops = updates
+        weights = np.empty((len(updates), *self.weights.shape))
+        self._path = _Path(updates, weights, np.empty((len(updates), len(self._counters)), np.int64))
 
     def run(self, visits: int = UNLIMITED, updates: int = UNLIMITED) -> None:
         counters = self._counters
         stride = CELLS_BETWEEN_CHECKPOINTS // (self.train.outputs * (self.train.X.stored + VISIT_CELLS)) + 1
-        stops = iter(self._stops.tolist())
-        stop = next(stops, UNLIMITED)
         while not self.converged and counters[VISITS] < visits and counters[UPDATES] < updates:
             checkpoint()
-            if counters[UPDATES] == stop:
-                self._snapshot()
-                stop = next(stops, UNLIMITED)
             starts_drawing = self._problem.order == RANDOM and counters[VISITS] == 0
             seed = int(self._random.integers(2**32)) if starts_drawing else NO_SEED
             max_visits = min(visits, int(counters[VISITS]) + stride)
-            _walk(self._problem, seed, max_visits, min(updates, stop), self.weights, self._lag, counters)
+            _walk(self._problem, seed, max_visits, updates, self.weights, self._lag, counters, self._path)
 
     @property
     def converged(self) -> bool:
@@ -108,18 +112,15 @@ class Walk:
     def average(self) -> Floats:
         return np.asarray(self.weights - self._lag / max(self._counters[VISITS], 1))
 
-    def _snapshot(self) -> None:
-        visits, updates, _, _, row = self._counters.tolist()
-        self._snapshots.append(
-            (updates, visits, row, self.average() if len(self._lag) else self.weights.copy())
-        )
-
     def trace(self) -> Trace:
-        if self._snapshots[-1][0] == self._counters[UPDATES]:
-            self._snapshots.pop()
-        self._snapshot()
-        updates, visits, rows, weights = map(np.array, zip(*self._snapshots, strict=True))
-        return Trace(updates, visits / len(self.train), weights, rows=rows)
+        """The recorded steps, and then where the walk is now."""
+        recorded = self._path.counters[: self._counters[RECORDED]]
+        earlier = np.count_nonzero(recorded[:, UPDATES] < self._counters[UPDATES])
+        counters = np.vstack([recorded[:earlier], self._counters])
+        last = self.average() if len(self._lag) else self.weights
+        weights = np.concatenate([self._path.weights[:earlier], last[None]])
+        passes = counters[:, VISITS] / len(self.train)
+        return Trace(counters[:, UPDATES], passes, weights, rows=counters[:, LAST_ROW])
 
 
 @compiled
@@ -131,6 +132,7 @@ def _walk(
     weights: Floats,
     lag: Floats,
     counters: Ints,
+    path: _Path,
 ) -> None:
     if seed != NO_SEED:
         np.random.seed(seed)  # compiled code has its own generator on each thread
@@ -143,7 +145,13 @@ def _walk(
     updates = counters[UPDATES]
     position = counters[POSITION]
     streak = counters[STREAK]
+    stop = _next_stop(path.stops, counters[RECORDED])
     while streak < problem.settled_streak and visits < max_visits and updates < max_updates:
+        if updates == stop:
+            counters[VISITS] = visits
+            counters[UPDATES] = updates
+            _record(weights, lag, counters, path.weights, path.counters)
+            stop = _next_stop(path.stops, counters[RECORDED])
         if problem.order == RANDOM and streak <= n:
             position = np.random.randint(0, n)
         row = cycle[position]
@@ -178,6 +186,23 @@ def _walk(
     counters[UPDATES] = updates
     counters[POSITION] = position
     counters[STREAK] = streak
+
+
+@inner
+def _next_stop(stops: Ints, recorded: int) -> int:
+    return int(stops[recorded]) if recorded < len(stops) else UNLIMITED
+
+
+@inner
+def _record(weights: Floats, lag: Floats, counters: Ints, path_weights: Floats, path_counters: Ints) -> None:
+    place = counters[RECORDED]
+    for j in range(len(counters)):
+        path_counters[place, j] = counters[j]
+    for k in range(len(weights)):
+        for j in range(weights.shape[1]):
+            behind = lag[k, j] / max(counters[VISITS], 1) if len(lag) else 0.0
+            path_weights[place, k, j] = weights[k, j] - behind
+    counters[RECORDED] += 1
 
 
 @inner

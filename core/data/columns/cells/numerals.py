@@ -22,16 +22,20 @@ LONG_LOOK = 2_000
 GLANCE = 20  # cells that show most columns of words for what they are
 
 _BOUND = r"^(?:[<>]=?|[≤≥])\s*"
-_WORD = r"[\pL/]{0,5}m[23]|[\pL°][\pL/]{0,9}"
-_UNIT = rf"^[-+(]?\s*(?P<before>{CURRENCY})|(?P<after>{CURRENCY}|%)[-)]?$|^[-+]?[\d.,]*\d ?(?P<word>{_WORD})$"
+_SIGN = rf"^[-+(]?\s*(?P<before>{CURRENCY})|(?P<after>{CURRENCY}|%)[-)]?$"
+_NUMBER_AND_REST = r"^(?P<number>[-+]?[\d.,]*\d) ?(?P<rest>[^\d.,].{0,9})$"
+# Arrow compiles a pattern on every call, and one that counts Unicode letters takes it 10 ms.
+_LETTER = r"[^\W\d_]"
+_WORD = re.compile(rf"(?:{_LETTER}|/){{0,5}}m[23]|(?:{_LETTER}|°)(?:{_LETTER}|/)*")
 _CLEANING = [
     (r"""^'([^']*)$|^="(.*)"$""", r"\1\2"),  # how spreadsheets are told to keep a number as text
     (r"[−–]", "-"),
 ]
-_UNWRAPPING = [
+_WITHOUT_SIGNS = [
     (rf"^([-+(]?)\s*{CURRENCY}\s*", r"\1"),
     (rf"\s*(?:{CURRENCY}|%)([-)]?)$", r"\1"),
-    (rf"^([-+]?[\d.,]*\d) ?(?:{_WORD})$", r"\1"),
+]
+_PLAIN_MINUS = [
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
     (r"^\+", ""),
 ]
@@ -173,18 +177,27 @@ class Numerals:
 
 
 def _units(text: Text) -> tuple[list[str], Ints]:
-    parts = pc.extract_regex(text, _UNIT)
-    fields = [pc.struct_field(parts, name) for name in ("before", "after", "word")]
-    spelled = (
-        pc.binary_join_element_wise(*fields, pa.scalar("", text.type)).fill_null(NO_UNIT).dictionary_encode()
-    )
+    signs = pc.extract_regex(text, _SIGN)
+    before, after = (pc.struct_field(signs, name) for name in ("before", "after"))
+    sign = pc.binary_join_element_wise(before, after, pa.scalar("", text.type))
+    spelled = pc.coalesce(_split_word(text)[1], sign).fill_null(NO_UNIT).dictionary_encode()
     places = {NO_UNIT: 0}
     codes = [places.setdefault(unit_key(unit), len(places)) for unit in spelled.dictionary.to_pylist()]
     return list(places), np.array(codes)[spelled.indices.to_numpy()]
 
 
+def _split_word(text: Text) -> tuple[Text, Text]:
+    """Each text without the word that follows its number, and that word, or null if it has none."""
+    parts = pc.extract_regex(text, _NUMBER_AND_REST)
+    rest = pc.struct_field(parts, "rest")
+    words = [ending for ending in rest.drop_null().unique().to_pylist() if _WORD.fullmatch(ending)]
+    has_word = pc.is_in(rest, pa.array(words, text.type))
+    return pc.if_else(has_word, pc.struct_field(parts, "number"), text), pc.if_else(has_word, rest, None)
+
+
 def _bare(text: Text) -> Text:
-    text = _replaced(text, _UNWRAPPING)
+    text = _split_word(_replaced(text, _WITHOUT_SIGNS))[0]
+    text = _replaced(text, _PLAIN_MINUS)
     grouped = pc.match_substring_regex(text, _GROUPED_BY_SPACES)
     return pc.if_else(grouped, pc.replace_substring_regex(text, "[ '’]", ""), text)
 
