@@ -1,7 +1,6 @@
 """All that a visitor chose, and what each kind of change keeps of it."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 from msgspec import field
 from msgspec.structs import replace
@@ -19,8 +18,8 @@ from clflab.core.experiment import (
     Upload,
 )
 
-View: TypeAlias = dict[str, str | float | bool]  # the pages' own controls, by name
-Thresholds: TypeAlias = dict[str, Goal]  # by model key
+type View = dict[str, str | float | bool]  # the pages' own controls, by name
+type Thresholds = dict[str, Goal]  # by model key
 
 SPLITS_BY_COLUMN = ("group", "time")
 

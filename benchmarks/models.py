@@ -48,7 +48,7 @@ def fastest_solver(model: str, fold: baseline.Fold) -> tuple[Any, str, float]:
     for solver, form in product(baseline.solvers(model, *X.shape, int(y.max()) + 1), fold.matrices):
         try:
             seconds, (fitted, _) = timed(partial(baseline.fit, solver, form, fold), 0.3)
-        except (TypeError, ValueError, np.linalg.LinAlgError):  # it takes no sparse or no singular input
+        except TypeError, ValueError, np.linalg.LinAlgError:  # it takes no sparse or no singular input
             continue
         excess = objective(model, fitted, X, y) / best - 1 if model in ITERATIVE else 0.0
         trials.append((excess > SAME_OBJECTIVE, seconds, solver, form, excess))

@@ -2,16 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-class cached_property(Generic[T]):
-    """`functools.cached_property` with a lock for each value.
-
-    The standard one locks all instances together on Python 3.11, and nothing from 3.12 on.
-    """
+class cached_property[T]:
+    """`functools.cached_property` with a lock for each value."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute

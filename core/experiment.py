@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,7 +11,6 @@ from .errors import InputError
 from .models.base import Model
 from .models.registry import DEFAULT_MODELS, ModelInfo, model_info
 
-T = TypeVar("T")
 MAX_SEED = 2**31 - 1
 Action = Literal[
     "missing_target",
@@ -168,7 +167,7 @@ def model_keys(ids: list[str]) -> list[str]:
     return keys
 
 
-def validated(values: object, kind: type[T]) -> T:
+def validated[T](values: object, kind: type[T]) -> T:
     """Build `kind` from plain values, checking every type and range."""
     try:
         return msgspec.convert(values, kind)

@@ -26,7 +26,7 @@ class Dependence:
     gap: float = 0  # and this long before, in the units of `times`
     series: Ints | None = None  # where several run side by side in time
 
-    def take(self, rows: Ints) -> "Dependence":
+    def take(self, rows: Ints) -> Dependence:
         units = None if self.units is None else self.units[rows]
         times = None if self.times is None else self.times[rows]
         series = None if self.series is None else self.series[rows]

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import psutil
 
@@ -20,7 +20,6 @@ from .errors import InputError
 from .execution import claim_memory
 from .memory import working_bytes
 
-T = TypeVar("T")
 Cause = Literal["failure", "memory", "time"]
 
 POLL_SECONDS = 0.01
@@ -36,7 +35,7 @@ class ChildStopped(Exception):
         self.cause = cause
 
 
-def run_isolated(function: Callable[..., T], *arguments: Any, cpu_seconds: float, max_bytes: int) -> T:
+def run_isolated[T](function: Callable[..., T], *arguments: Any, cpu_seconds: float, max_bytes: int) -> T:
     """`function(*arguments)` in a child process, which starts as quickly as the function's module imports.
 
     An InputError passes through. Any other failure, or passing a limit, raises `ChildStopped`.
@@ -49,7 +48,7 @@ def run_isolated(function: Callable[..., T], *arguments: Any, cpu_seconds: float
             with suppress(psutil.NoSuchProcess):
                 _watch(psutil.Process(child.pid), exchange, cpu_seconds, max_bytes)
             answer: T | InputError | ChildStopped = exchange.result()
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             raise ChildStopped("failure") from None
         finally:
             child.kill()

@@ -40,14 +40,14 @@ class Matrix:
     origin: Origin | None = None
 
     @classmethod
-    def of(cls, values: Floats) -> "Matrix":
+    def of(cls, values: Floats) -> Matrix:
         dense = np.require(values, np.float64, ["C", "W"])
         return cls(dense, np.empty((len(dense), 0), np.int32), dense.shape[1])
 
     def __len__(self) -> int:
         return len(self.dense)
 
-    def __getitem__(self, rows: slice | Ints) -> "Matrix":
+    def __getitem__(self, rows: slice | Ints) -> Matrix:
         return Matrix(
             _take(self.dense, rows),
             _take(self.hot, rows),

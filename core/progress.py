@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from threading import Event, Thread
 from typing import TextIO
 
+lazy from tqdm import tqdm
+
 from .execution import WATCHER, Watcher
 
 QUIET_SECONDS = 1.0  # quicker work shows nothing
@@ -43,8 +45,6 @@ def _draw(title: str, screen: TextIO, watcher: Watcher, finished: Event) -> None
     """On a thread of its own, so that the clock runs on through a long fit."""
     if finished.wait(QUIET_SECONDS):
         return
-    from tqdm import tqdm
-
     with tqdm(desc=title, total=1, initial=watcher.progress, file=screen, leave=False, bar_format=BAR) as bar:
         while not finished.wait(REDRAW_SECONDS):
             bar.n = watcher.progress

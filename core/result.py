@@ -46,7 +46,7 @@ class Result(Comparison):
     """
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "Result":
+    def of(cls, comparison: Comparison) -> Result:
         return cls(**{field.name: getattr(comparison, field.name) for field in fields(comparison)})
 
     def _repr_html_(self) -> str:

@@ -5,14 +5,13 @@ The first colours are Paul Tol's and Okabe and Ito's, which readers with colour 
 
 from collections.abc import Iterable
 from colorsys import hls_to_rgb
-from typing import TypeAlias
 from zlib import crc32
 
 from clflab.core.boundaries.study import Study
 from clflab.core.evaluation.summary import Summary
 from clflab.core.models.registry import MODELS
 
-Palette: TypeAlias = dict[str, str]  # a colour for each label of a legend
+type Palette = dict[str, str]  # a colour for each label of a legend
 
 GREY = "#888888"
 BLUE, ORANGE, TEAL, RED = "#0077BB", "#EE7733", "#009988", "#CC3311"

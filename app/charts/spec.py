@@ -7,14 +7,14 @@ axis title, since Vega reads dots, brackets and quotes in a field's name as code
 
 import json
 import re
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 import pandas as pd
 
 from .colours import GREY, Palette
 
-Spec: TypeAlias = dict[str, Any]
+type Spec = dict[str, Any]
 
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 GUIDE_STYLE = {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}

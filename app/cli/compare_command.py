@@ -20,6 +20,7 @@ from clflab.core.wording.leaderboard import SECONDS, TITLES, readable_leaderboar
 
 from . import flags
 from .output import check_outputs, tell, write
+lazy from ..report.html import report
 
 MAX_TEXT_WIDTH = 120
 RANKING_COLUMNS = 3  # the ranking score, its interval and the model's standing
@@ -41,8 +42,6 @@ def run(arguments: Namespace) -> None:
         return saved.to_bytes()
 
     def html() -> bytes:
-        from ..report.html import report
-
         goal = None if arguments.threshold is None else Goal("manual", arguments.threshold)
         return report(comparison, arguments.report_rows, arguments.choose, goal)
 

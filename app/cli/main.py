@@ -1,10 +1,16 @@
-"""The `clflab` command. Each branch imports only what it needs, so that it starts quickly."""
+"""The `clflab` command. Its imports are lazy, so that each branch loads only what it needs."""
 
 import gc
 import os
 import signal
 import sys
 from pathlib import Path
+
+lazy from streamlit.web.cli import main as streamlit
+
+lazy from clflab.core.version import version
+
+lazy from .commands import run
 
 ROOT = Path(__file__).parents[2]
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
@@ -27,8 +33,6 @@ def main() -> None:
     if arguments[:1] in (["-h"], ["--help"]):
         print(USAGE)
     elif arguments[:1] == ["--version"]:
-        from clflab.core.version import version
-
         print(f"clflab {version()}")
     elif arguments and not arguments[0].startswith("-"):
         sys.exit(_command(arguments))
@@ -39,17 +43,12 @@ def main() -> None:
 def _command(arguments: list[str]) -> int:
     # Libraries live as long as the process, so searching them for garbage only slows its start and end.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    from .commands import run
-
-    gc.freeze()
     status = run(arguments)
     gc.freeze()
     return status
 
 
 def _dashboard(options: list[str]) -> None:
-    from streamlit.web.cli import main as streamlit
-
     os.environ.setdefault("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")
     # Streamlit finds .streamlit/config.toml beside the script.
     streamlit(["run", str(ROOT / "streamlit_app.py"), *options], prog_name="clflab")

@@ -1,7 +1,7 @@
 """Widgets that show a value kept elsewhere, so that pages, links and reloads cannot disagree with them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import streamlit as st
 
@@ -10,9 +10,6 @@ from clflab.core.settings import Setting
 from ..jobs import waiting
 from ..session import session
 from .refusals import refusals
-
-T = TypeVar("T")
-Number = TypeVar("Number", int, float)
 
 CONTROL_WIDTH = 260
 NUMBER_WIDTH = 190
@@ -67,7 +64,7 @@ def new_key(name: str) -> str:
     return current_key(name)
 
 
-def select(
+def select[T](
     label: str, key: str, value: T | None, names: Mapping[T, str], save: Callable[[T], None], **options: Any
 ) -> None:
     bound(
@@ -113,7 +110,7 @@ def remember(name: str, value: Any) -> None:
     waiting.resume()
 
 
-def _viewed(widget: Callable[..., Any], label: str, name: str, value: T, /, **options: Any) -> T:
+def _viewed[T](widget: Callable[..., Any], label: str, name: str, value: T, /, **options: Any) -> T:
     bound(widget, label, f"view {name}", value, lambda new: remember(name, new), **options)
     return value
 
@@ -140,13 +137,15 @@ def switch(label: str, name: str, default: bool = False, **more: Any) -> bool:
     return _viewed(st.toggle, label, name, bool(session().view.get(name, default)), **more)
 
 
-def amount(name: str, low: Number, high: Number, default: Number) -> Number:
+def amount[Number: (int, float)](name: str, low: Number, high: Number, default: Number) -> Number:
     value = session().view.get(name)
     usable = isinstance(value, int | float) and low <= value <= high
     return type(default)(cast(float, value)) if usable else default
 
 
-def slider(label: str, name: str, low: Number, high: Number, default: Number, **more: Any) -> Number:
+def slider[Number: (int, float)](
+    label: str, name: str, low: Number, high: Number, default: Number, **more: Any
+) -> Number:
     more = {"width": CONTROL_WIDTH, "min_value": low, "max_value": high} | more
     return _viewed(st.slider, label, name, amount(name, low, high, default), **more)
 

@@ -26,7 +26,7 @@ class Refusal:
     setting: str | None = None
 
     @classmethod
-    def of(cls, error: InputError) -> "Refusal":
+    def of(cls, error: InputError) -> Refusal:
         return cls(str(error), error.setting)
 
 
@@ -43,17 +43,17 @@ class Visitor:
     """A visitor wants one job for each purpose, so asking for a new one abandons the one before."""
 
     present: Callable[[], bool]
-    wants: dict[str, "Job"] = field(default_factory=dict)
+    wants: dict[str, Job] = field(default_factory=dict)
     kept: dict[str, tuple[str, Any]] = field(default_factory=dict)  # purpose: its last key and result
     paused: bool = False  # they cancelled, so nothing is computed until they change something or carry on
 
 
 class Scheduler(Protocol):
-    def has_turn(self, job: "Job") -> bool: ...
+    def has_turn(self, job: Job) -> bool: ...
 
-    def grant(self, job: "Job", size: int) -> bool: ...
+    def grant(self, job: Job, size: int) -> bool: ...
 
-    def is_overdrawn(self, job: "Job") -> bool: ...
+    def is_overdrawn(self, job: Job) -> bool: ...
 
 
 class Job(Watcher):

@@ -126,9 +126,9 @@ class Queue:
             value = job.perform(task)
         except InputError as error:
             value = Refusal.of(error)
-        except (NoRoom, MemoryError):
+        except NoRoom, MemoryError:
             return Refusal.of(no_room())  # not cached, since there may be room later
-        except (Exception, Cancelled):
+        except Exception, Cancelled:
             raise
         except BaseException:  # how a library written in Rust reports a panic
             logging.getLogger(__name__).exception("A library failed")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import wait
 from functools import partial
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -16,8 +16,6 @@ from ..session import session
 from .job import Job, Refusal, Visitor
 from .queue import QUEUE
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Preview = Callable[[Any], None]
 
 SECONDS_BEFORE_PROGRESS = 0.25
@@ -34,14 +32,14 @@ def visitor() -> Visitor:
     return session().visitor
 
 
-def computed(function: Callable[P, T], *args: P.args, **keywords: P.kwargs) -> T:
+def computed[**P, T](function: Callable[P, T], *args: P.args, **keywords: P.kwargs) -> T:
     """`function(*args)`, computed once. An argument is known by its `key`, or else by its value."""
     parts = [getattr(value, "key", value) for value in (*args, *keywords.values())]
     key = fingerprint(function.__module__, function.__qualname__, list(keywords), parts)
     return result(key, partial(function, *args, **keywords), PAGE, "Working…")
 
 
-def result(key: str, task: Callable[[], T], purpose: str, doing: str, preview: Preview | None = None) -> T:
+def result[T](key: str, task: Callable[[], T], purpose: str, doing: str, preview: Preview | None = None) -> T:
     """The visitor's last result for each purpose stays with them, however full the cache is."""
     asker = visitor()
     kept_key, kept_value = asker.kept.get(purpose, ("", None))

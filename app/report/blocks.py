@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -40,7 +39,7 @@ class Figure:
     caption: str
 
 
-Block: TypeAlias = str | Figure
+type Block = str | Figure
 
 
 def heading(text: str, level: int = 2) -> str:

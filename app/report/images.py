@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+lazy import vl_convert
+
 from clflab.core.errors import InputError
 from clflab.core.isolation import ChildStopped, run_isolated
 
@@ -27,8 +29,6 @@ def image(spec: dict[str, Any], form: Format) -> bytes:
 
 
 def _draw(specs: list[dict[str, Any]], form: Format) -> list[bytes]:
-    import vl_convert  # large, and needed only in the child
-
     sized = [{"width": WIDTH, "background": "white"} | spec for spec in specs]
     if form == "png":
         return [vl_convert.vegalite_to_png(spec, scale=PNG_SCALE, allowed_base_urls=[]) for spec in sized]

@@ -18,6 +18,7 @@ from ..lessons.gallery import LESSONS
 from ..navigation import HOME, PAGES
 from ..session import FIRST_VISIT, Loan, session
 from . import format_1, links, loans
+lazy from .store import FIRST_VERSION, store
 
 CHOICES, SHARE, LESSON = "x", "s", "lesson"  # the address's parameters
 
@@ -69,11 +70,6 @@ def _open_link(text: str) -> None:
 
 def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | None:
     """`changes` are what a recipient made of the share before a reload."""
-    from .store import (
-        FIRST_VERSION,  # SQLAlchemy is slow to import, and most visits never share
-        store,
-    )
-
     waiting.resume()  # there is no page yet on which to carry on
     share, expires = store().open(token)
     if share.experiment is None:

@@ -6,6 +6,8 @@ import zlib
 
 import msgspec
 from msgspec.structs import replace
+lazy from cryptography.exceptions import InvalidTag
+lazy from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from clflab.core.errors import InputError
 from clflab.core.experiment import Data, Source, validated
@@ -55,7 +57,7 @@ def _unpacked(packed: bytes) -> object:
     unpacker = zlib.decompressobj()
     try:
         plain = msgspec.json.decode(unpacker.decompress(packed, MAX_BYTES))
-    except (ValueError, zlib.error, RecursionError):
+    except ValueError, zlib.error, RecursionError:
         raise InputError(DAMAGED) from None
     if not unpacker.eof:
         raise InputError(DAMAGED)
@@ -92,17 +94,12 @@ def seal_key(contents: bytes) -> bytes:
 
 
 def _seal(choices: Choices, key: bytes) -> bytes:
-    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
-
     # This mode needs no nonce, so the same choices always give the same address.
     return AESSIV(key).encrypt(_packed(choices), None)
 
 
 def unseal(sealed: bytes, key: bytes) -> Choices | None:
     """None if they were made about another file."""
-    from cryptography.exceptions import InvalidTag
-    from cryptography.hazmat.primitives.ciphers.aead import AESSIV
-
     try:
         return validated(_unpacked(AESSIV(key).decrypt(sealed, None)), Choices)
     except InvalidTag:

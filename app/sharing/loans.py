@@ -9,6 +9,7 @@ from .. import history, state
 from ..choices import Choices, uploads
 from ..jobs import waiting
 from ..session import FIRST_VISIT, Loan, session
+lazy from .store import ShareGone, store
 
 
 def in_use() -> Loan | None:
@@ -28,8 +29,6 @@ def release(file: Upload) -> None:
 
 
 def require_live(loan: Loan) -> None:
-    from .store import store  # SQLAlchemy is slow to import, and most visits never share
-
     store().check(loan.token)
 
 
@@ -37,8 +36,6 @@ def check() -> None:
     """Runs before every page. A store that cannot be reached refuses too, since the link may be gone."""
     if not (loan := session().loan):
         return
-    from .store import ShareGone
-
     needed = in_use()
     try:
         require_live(loan)

@@ -187,7 +187,7 @@ class Store:
             unpacked += unpacker.flush()
             share = msgspec.msgpack.decode(unpacked, type=Share)  # format 1 has its version only in the row
             return msgspec.structs.replace(share, version=header.version), header.expires
-        except (msgspec.DecodeError, zlib.error):
+        except msgspec.DecodeError, zlib.error:
             raise InputError("What this link points to is damaged; ask its sender for a new one.") from None
 
     def _header(self, token: str) -> _Header:
@@ -255,5 +255,5 @@ def store() -> Store:
             url = f"sqlite:///{folder / 'shares.db'}"
         # Hosts hand out postgres://, which SQLAlchemy does not know.
         return Store(url.replace("postgres://", "postgresql://", 1), capacity)
-    except (OSError, ImportError, sql.exc.SQLAlchemyError):
+    except OSError, ImportError, sql.exc.SQLAlchemyError:
         raise _unavailable() from None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..experiment import Upload
 from ..text import counted
 
-Column: TypeAlias = str | int | ArrayLike  # a name, or a value for each row
+type Column = str | int | ArrayLike  # a name, or a value for each row
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _in_memory(contents: bytes | pd.DataFrame, keyword: str) -> pd.DataFrame:
     return contents
 
 
-def _values(column: Any, frame: pd.DataFrame, keyword: str) -> "pd.Series[Any]":
+def _values(column: Any, frame: pd.DataFrame, keyword: str) -> pd.Series[Any]:
     """Matched to the rows by position, as scikit-learn does."""
     if isinstance(column, pd.DataFrame) and column.shape[1] == 1:
         column = column.iloc[:, 0]

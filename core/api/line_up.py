@@ -1,7 +1,7 @@
 """The models that `compare` was given: ours by id, and the user's own estimators."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..errors import InputError
 from ..evaluation.own_models import estimator_config
@@ -10,7 +10,7 @@ from ..models.registry import DEFAULT_MODELS, model_info
 from ..settings import checked
 from ..text import listed, quoted
 
-Models: TypeAlias = Iterable[Any] | Mapping[str, Any]  # each is an id or a scikit-learn classifier
+type Models = Iterable[Any] | Mapping[str, Any]  # each is an id or a scikit-learn classifier
 
 
 def as_list(values: Any) -> list[Any]:

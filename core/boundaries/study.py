@@ -86,7 +86,7 @@ class Study:
     def fit(self, config: ModelConfig) -> Rule:
         return fit_rule(config, self.train, self.seed)
 
-    def sampled(self, max_rows: int) -> "Study":
+    def sampled(self, max_rows: int) -> Study:
         """With at most this many training rows, and few enough others to score quickly."""
         rows = stratified_sample(self.train.y, max_rows, self.seed)
         train = self.train.take(rows)

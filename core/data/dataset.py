@@ -92,7 +92,7 @@ class Dataset:
             choices = listed(map(quoted, self.columns), 15)
             raise InputError(f"The models use no column {quoted(column)}; choose from {choices}.")
 
-    def take(self, rows: Ints) -> "Dataset":
+    def take(self, rows: Ints) -> Dataset:
         return replace(
             self,
             features=self.features.take(rows),
@@ -103,7 +103,7 @@ class Dataset:
             test_rows=int((rows >= self.training_rows).sum()),
         )
 
-    def without(self, names: list[str]) -> "Dataset":
+    def without(self, names: list[str]) -> Dataset:
         kept = [name for name in self.columns if name not in names]
         key = f"{self.key} without {names}"
         return replace(self, key=key, features=self.features.only(kept), columns=kept)

@@ -68,7 +68,7 @@ class Features:
     identifiers: pd.Series | None = None
 
     @classmethod
-    def of(cls, schema: Schema, columns: Sequence[Cells], rows: Ints) -> "Features":
+    def of(cls, schema: Schema, columns: Sequence[Cells], rows: Ints) -> Features:
         """The chosen rows of separate columns, whose features take the place of the schema's."""
         columns = sorted(columns, key=lambda cells: storage_order(cells.feature))
         numbers = [cells.stored for cells in columns if not cells.feature.coded]
@@ -77,7 +77,7 @@ class Features:
         return cls(schema, _stacked(numbers, rows, np.float64), _stacked(codes, rows, np.int32))
 
     @classmethod
-    def one_row(cls, schema: Schema) -> "Features":
+    def one_row(cls, schema: Schema) -> Features:
         """A row with no numbers, on which to try a schema that came from a file."""
         order = [storage_order(feature) for feature in schema.features]
         if order != sorted(order) or len(schema.places) < len(order):
@@ -126,7 +126,7 @@ class Features:
         """One column in its own units: numbers, dates or labels."""
         return self.feature(name).shown(self.stored(name))
 
-    def with_values(self, name: str, values: object) -> "Features":
+    def with_values(self, name: str, values: object) -> Features:
         """With one column set to a value, or to one for each row, in its own units."""
         shown = pd.Series(values if pd.api.types.is_list_like(values) else [values])
         cells = self.feature(name).store(shown)
@@ -140,13 +140,13 @@ class Features:
         features = [cells.feature if feature.name == name else feature for feature in self.schema.features]
         return replace(changed, schema=replace(self.schema, features=features))
 
-    def take(self, rows: Ints) -> "Features":
+    def take(self, rows: Ints) -> Features:
         identifiers = self.identifiers
         if identifiers is not None:
             identifiers = identifiers.iloc[rows].reset_index(drop=True)
         return Features(self.schema, self.numbers[rows], self.codes[rows], identifiers)
 
-    def only(self, names: Sequence[str]) -> "Features":
+    def only(self, names: Sequence[str]) -> Features:
         wanted = set(names)
         if wanted.issuperset(self.names):
             return self
@@ -155,16 +155,16 @@ class Features:
         codes = [j for j, name in enumerate(self.schema.categories) if name in wanted]
         return Features(schema, self.numbers.take(numbers, 1), self.codes.take(codes, 1), self.identifiers)
 
-    def direct(self) -> "Features":
+    def direct(self) -> Features:
         """Without the columns that models see only through something drawn from them."""
         return self.only([feature.name for feature in self.schema.features if feature.direct])
 
-    def summarised(self, training_rows: int | None = None) -> "Features":
+    def summarised(self, training_rows: int | None = None) -> Features:
         """With a record of each column's usual values, against which another table can be checked."""
         features = [f.summarised(self.stored(f.name)[:training_rows]) for f in self.schema.features]
         return replace(self, schema=replace(self.schema, features=features))
 
-    def followed_by(self, matched: "Features") -> "Features":
+    def followed_by(self, matched: Features) -> Features:
         """These rows, then those of another table that was matched to this schema."""
         identifiers = None
         if self.identifiers is not None:

@@ -18,10 +18,10 @@ class LeftOut:
     test: Table | None = None  # under the training table's names; it may lack some
 
     @classmethod
-    def of(cls, table: Table, names: Collection[str]) -> "LeftOut":
+    def of(cls, table: Table, names: Collection[str]) -> LeftOut:
         return cls(_only(table, {name: name for name in names}))
 
-    def with_test(self, test: Table, located: dict[str, str]) -> "LeftOut":
+    def with_test(self, test: Table, located: dict[str, str]) -> LeftOut:
         shared = {name: located[name] for name in self.training.names if name in located}
         return replace(self, test=_only(test, shared))
 

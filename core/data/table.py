@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,9 @@ from ..notices import Notice
 from ..text import counted, listed, quoted
 from .columns.cells.spelling import name_key
 
-Text: TypeAlias = Any  # a pyarrow array of strings
-Cells: TypeAlias = Floats | Text
-SetAside: TypeAlias = dict[int, tuple[str, str]]  # line: why, and its text
+type Text = Any  # a pyarrow array of strings
+type Cells = Floats | Text
+type SetAside = dict[int, tuple[str, str]]  # line: why, and its text
 
 MAX_EXACT_INTEGER = 2**53  # past this, a float loses a key's last digits
 
@@ -102,7 +102,7 @@ class Table:
     def blank_rows(self) -> Ints:
         return self.rows_that_read([""] * len(self.names))
 
-    def without(self, rows: Ints, reason: str = "") -> "Table":
+    def without(self, rows: Ints, reason: str = "") -> Table:
         """The other rows. With a reason, those left out are reported as set aside."""
         if not len(rows):
             return self
@@ -113,7 +113,7 @@ class Table:
                 set_aside[line] = (reason, ", ".join(cells))
         return replace(self._take(np.delete(np.arange(len(self)), rows)), set_aside=set_aside)
 
-    def _take(self, rows: Ints) -> "Table":
+    def _take(self, rows: Ints) -> Table:
         cells = [column.take(rows) for column in self.cells]
         written = {name: text.take(rows) for name, text in self.written.items()}
         return replace(self, cells=cells, lines=self.lines[rows], written=written)

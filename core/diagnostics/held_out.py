@@ -23,7 +23,7 @@ class Ranking:
     units: Ints | None  # rows of one unit are not independent
 
     @classmethod
-    def of(cls, comparison: Comparison, key: str) -> "Ranking":
+    def of(cls, comparison: Comparison, key: str) -> Ranking:
         result = comparison.results[key]
         values = positive_values(result.scores, result.probabilistic, comparison.positive)
         return cls(values, comparison.y == comparison.positive, tested_units(comparison))

@@ -20,7 +20,7 @@ class Share:
     rows: float  # how many independent rows would tell as much
 
     @classmethod
-    def of(cls, hits: Mask, among: Mask, units: Ints | None) -> "Share":
+    def of(cls, hits: Mask, among: Mask, units: Ints | None) -> Share:
         """The share of hits among some rows. Rows of one unit count for less, as far as they agree."""
         hits = hits[among]
         if not len(hits):

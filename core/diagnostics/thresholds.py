@@ -48,7 +48,7 @@ class Counts:
     found: int
 
     @classmethod
-    def of(cls, positive: Mask, flagged: Mask) -> "Counts":
+    def of(cls, positive: Mask, flagged: Mask) -> Counts:
         return cls(*confusion(positive.astype(int), flagged.astype(int), 2).ravel().tolist())
 
     @property

@@ -31,7 +31,7 @@ Task = tuple[int, int]  # a model's position, and a fold's number
 
 
 class Fold:
-    def __init__(self, bench: "Workbench", number: int) -> None:
+    def __init__(self, bench: Workbench, number: int) -> None:
         self._dataset = bench.dataset
         self._plan = bench.plan
         self._protocol = bench.protocol

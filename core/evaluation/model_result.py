@@ -60,7 +60,9 @@ class ModelResult:
 
 def combined(folds: list[FoldResult], plan: Plan, y: Ints, positive: int) -> ModelResult:
     by_repeat = [folds[first : first + plan.folds] for first in range(0, len(folds), plan.folds)]
-    repeat_scores, repeat_predicted = zip(*map(_in_row_order, by_repeat, plan.assignments), strict=True)
+    repeat_scores, repeat_predicted = zip(
+        *map(_in_row_order, by_repeat, plan.assignments, strict=True), strict=True
+    )
     probabilistic = all(fold.probabilistic for fold in folds)
     metrics = np.array([fold.metrics for fold in folds])
     # Most folds hold one class, as when rows are left out one by one, so only pooled rows can be ranked.

@@ -34,7 +34,7 @@ class Plan:
     unit_name: str = "row"
     notices: list[Notice] = field(default_factory=list)
     held_out: bool = True  # false only if the test file is the training file
-    other_reading: "Plan | None" = None  # tests on new rows of known subjects, where that is fair too
+    other_reading: Plan | None = None  # tests on new rows of known subjects, where that is fair too
     given_training: list[Ints] | None = None  # each split's training rows, if the user chose them
 
     def __len__(self) -> int:
@@ -94,7 +94,7 @@ def split_notices(dataset: Dataset, split: Split) -> list[Notice]:
     notices = structure_notices(structure)
     groups = dataset.structure.groups
     if groups is not None and structure.groups is None:
-        scattered = np.count_nonzero(np.diff(groups)) > groups.max()
+        scattered = bool(np.count_nonzero(np.diff(groups)) > groups.max())
         notices += overruled_notices(dataset.structure, "a split in the file's order", scattered, False)
     return notices
 

@@ -5,16 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import InputError
 from ..text import quoted
 from .native import IMPORT_LOCK, single_blas_thread
 from .watching import checkpoint
-
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 ANSWER_SECONDS = 10  # how long to wait for the scheduler, and for a first worker
 POLL_SECONDS = 0.2
@@ -28,7 +24,7 @@ class Cluster:
     def __init__(self, address: str) -> None:
         self.address = address
 
-    def run(
+    def run[Shared, Item, Result](
         self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
     ) -> Iterator[tuple[int, Result]]:
         """Dask cannot make sent data again once its holder is lost, so it is sent again for what is left."""
@@ -68,7 +64,7 @@ class Cluster:
             raise InputError(
                 "A Dask scheduler is set, but Dask is missing; install the `dask` extra."
             ) from None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(
                 f"No Dask scheduler answers at {quoted(self.address)}; start one or unset CLFLAB_SCHEDULER."
             ) from None
@@ -80,7 +76,7 @@ def _is_connected(client: Any) -> bool:
     return bool(client.status == "running")
 
 
-def _attempt(
+def _attempt[Shared, Item, Result](
     client: Any, task: Callable[[Shared, Item], Result], shared: Shared, items: dict[int, Item]
 ) -> Iterator[tuple[int, Result]]:
     (data,) = client.scatter([shared], broadcast=True, hash=False, timeout=ANSWER_SECONDS)
@@ -110,6 +106,8 @@ def _killed_its_workers(error: BaseException) -> bool:
     return isinstance(error, KilledWorker)
 
 
-def _perform(task: Callable[[Shared, Item], Result], shared: Shared, item: Item) -> Result:
+def _perform[Shared, Item, Result](
+    task: Callable[[Shared, Item], Result], shared: Shared, item: Item
+) -> Result:
     with single_blas_thread():
         return task(shared, item)

@@ -6,15 +6,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
 from functools import partial
 from threading import Event
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from .cluster import Cluster
 from .native import single_blas_thread
 from .watching import POOLS_CLOSED, checkpoint, claim_memory
-
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Below this many cells, a task is mostly Python, and threads would only fight over the GIL.
@@ -23,7 +19,7 @@ TASK_BYTES_PER_CELL = 32  # the encoded rows, and the working copies that fits m
 
 
 class Executor(Protocol):
-    def run(
+    def run[Shared, Item, Result](
         self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
     ) -> Iterator[tuple[int, Result]]:
         """Yield `(position, task(shared, item))` as each finishes, starting them in order."""
@@ -33,7 +29,7 @@ class Threads:
     def __init__(self, workers: int = CORES) -> None:
         self.workers = workers
 
-    def run(
+    def run[Shared, Item, Result](
         self, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
     ) -> Iterator[tuple[int, Result]]:
         closed = Event()
@@ -56,7 +52,9 @@ class Threads:
                 pool.shutdown(cancel_futures=True)
 
 
-def _perform(closed: Event, task: Callable[[Shared, Item], Result], shared: Shared, item: Item) -> Result:
+def _perform[Shared, Item, Result](
+    closed: Event, task: Callable[[Shared, Item], Result], shared: Shared, item: Item
+) -> Result:
     POOLS_CLOSED.set((*POOLS_CLOSED.get(), closed))
     checkpoint()
     return task(shared, item)
@@ -70,14 +68,14 @@ def executor(cells: int) -> Executor:
     return Threads(CORES if cells >= THREADED_CELLS else 1)
 
 
-def run_all(
+def run_all[Shared, Item, Result](
     task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], cells: int
 ) -> list[Result]:
     """Every task's result, in the items' order."""
     return in_order(executor(cells).run(task, shared, items), len(items))
 
 
-def in_order(finishing: Iterator[tuple[int, Result]], count: int) -> list[Result]:
+def in_order[Result](finishing: Iterator[tuple[int, Result]], count: int) -> list[Result]:
     """What an executor yields for `count` items, with progress reported as it comes."""
     done: dict[int, Result] = {}
     for position, result in finishing:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from ..execution import run_all
 from ..models.parts.sampling import stratified_sample
 from ..models.rules import Balanced, Rule
 from ..models.training import TrainingSet
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,14 +47,14 @@ def unbalanced(rule: Rule) -> Rule:
     return rule.inner if isinstance(rule, Balanced) else rule
 
 
-def over_folds(comparison: Comparison, key: str, max_rows: int, task: Callable[[Fold], T]) -> list[T]:
+def over_folds[T](comparison: Comparison, key: str, max_rows: int, task: Callable[[Fold], T]) -> list[T]:
     """`task`'s result for each fold, from a sample of at most `max_rows` rows over all of them."""
     numbers = np.unique(tested_folds(comparison)).tolist()
     items = [(key, number, max_rows // len(numbers), task) for number in numbers]
     return run_all(_run_fold, comparison, items, comparison.dataset.cells)
 
 
-def _run_fold(comparison: Comparison, item: tuple[str, int, int, Callable[[Fold], T]]) -> T:
+def _run_fold[T](comparison: Comparison, item: tuple[str, int, int, Callable[[Fold], T]]) -> T:
     key, number, max_rows, task = item
     dataset, plan = comparison.dataset, comparison.plan
     rows = plan.test_rows(number)

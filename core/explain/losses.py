@@ -28,7 +28,7 @@ class Scored:
     value: float
     terms: Floats
 
-    def loss_to(self, worse: "Scored", units: Ints | None) -> Loss:
+    def loss_to(self, worse: Scored, units: Ints | None) -> Loss:
         return Loss(self.value - worse.value, summed_variance(self.terms - worse.terms, units))
 
 

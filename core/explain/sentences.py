@@ -98,11 +98,11 @@ def how_importance_is_measured(comparison: Comparison, table: pd.DataFrame, show
 
 
 def readable_importance(comparison: Comparison, table: pd.DataFrame) -> pd.DataFrame:
-    directions = map(direction_in_words, table["direction"], table["highest"])
+    directions = map(direction_in_words, table["direction"], table["highest"], strict=True)
     columns = {
         "Column": table.index,
         "Importance": table["importance"].to_numpy(),
-        "95% interval": list(map(_interval, table["low"], table["high"])),
+        "95% interval": list(map(_interval, table["low"], table["high"], strict=True)),
         f"The chance of {positive_label(comparison)}": list(directions),
         "Stand-ins": [", ".join(others) for others in table["stand_ins"]],
     }

@@ -37,13 +37,13 @@ class _Rows:
     positive: int
 
     @classmethod
-    def of(cls, comparison: Comparison, key: str, threshold: float | None) -> "_Rows":
+    def of(cls, comparison: Comparison, key: str, threshold: float | None) -> _Rows:
         result = comparison.results[key]
         predicted = predicted_classes(comparison, key, threshold)
         units = tested_units(comparison)
         return cls(comparison.y, result.scores, predicted, units, result.probabilistic, comparison.positive)
 
-    def take(self, rows: Ints) -> "_Rows":
+    def take(self, rows: Ints) -> _Rows:
         units = None if self.units is None else self.units[rows]
         scores = self.scores.take(rows, 1)
         return _Rows(self.y[rows], scores, self.predicted[rows], units, self.probabilistic, self.positive)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from ..execution import checkpoint
 STACKED_CELLS = 2_000_000
 STACKED_ROWS = 10_000  # since each row also has a score for every class
 
-Edit: TypeAlias = tuple[str, np.ndarray]  # a column's name, and its stored value for each row or for all
+type Edit = tuple[str, np.ndarray]  # a column's name, and its stored value for each row or for all
 
 
 def variant_scores(

@@ -52,7 +52,7 @@ def _lines(table: pd.DataFrame, separator: str, decimal: str) -> bytes:
     return _joined(pc.binary_join_element_wise(*fields, separator))
 
 
-def _spelled(column: "pd.Series[Any]", decimal: str) -> Text:
+def _spelled(column: pd.Series[Any], decimal: str) -> Text:
     is_number = column.dtype.kind in "fiu"
     values = pa.array(column if is_number else column.astype("str"))
     text = pa.chunked_array(values if isinstance(values, pa.ChunkedArray) else [values]).combine_chunks()

@@ -25,7 +25,7 @@ def unpacked(contents: bytes) -> dict[str, Any]:
     try:
         file = msgspec.json.decode(contents)
         foreign = file["format"] != FORMAT
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         foreign = True
     if foreign:
         raise InputError("This is not a Classifier Lab model file, or it is damaged; save the model again.")

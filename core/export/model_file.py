@@ -109,7 +109,7 @@ def load_model(source: str | os.PathLike[str] | bytes) -> SavedModel:
         _try_out(model)
     except InputError:
         raise
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, MemoryError):
+    except ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, MemoryError:
         raise InputError(DAMAGED) from None
     return model
 

@@ -5,7 +5,7 @@ Every name in a file comes from a table, so that renaming a class or a field lea
 
 from dataclasses import fields, is_dataclass
 from functools import cache
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -60,7 +60,7 @@ def from_plain(plain: Any, kind: Any) -> Any:
         if not np.isfinite(values).all():
             raise ValueError("an array holds something other than numbers")
         return values
-    if get_origin(kind) in (Union, UnionType) and NoneType in get_args(kind):
+    if get_origin(kind) is Union and NoneType in get_args(kind):
         return None if plain is None else from_plain(plain, get_args(kind)[0])
     if get_origin(kind) is list and get_args(kind) != (str,):
         return [from_plain(item, get_args(kind)[0]) for item in plain]

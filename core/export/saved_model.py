@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import msgspec
 import numpy as np
@@ -29,8 +29,6 @@ from .files import write_file
 from .formats import packed
 from .plain import to_plain
 from .scoring import Predictions, beside_input, with_unread_rows
-
-T = TypeVar("T")
 
 BLOCK_ROWS = 10_000
 
@@ -164,7 +162,7 @@ class SavedModel:
         work = partial(self.encoder.applied, self.rule.scores, features)
         return np.hstack(self._in_blocks(work, len(features)))
 
-    def _in_blocks(self, work: Callable[[Ints], T], count: int) -> list[T]:
+    def _in_blocks[T](self, work: Callable[[Ints], T], count: int) -> list[T]:
         """On all cores. A user's estimator may not be safe there, and KNN would index its rows each time."""
         whole = self.rule.holds_rows or not self.rule.saveable
         parts = np.array_split(np.arange(count), 1 if whole else count // BLOCK_ROWS + 1)

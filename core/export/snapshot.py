@@ -15,7 +15,7 @@ class Snapshot(Struct, frozen=True):
     roc: list[tuple[float, float, str]]  # false positive rate, true positive rate, model
 
     @classmethod
-    def of(cls, comparison: Comparison) -> "Snapshot":
+    def of(cls, comparison: Comparison) -> Snapshot:
         curves = roc_curves(comparison, comparison.positive if len(comparison.dataset.classes) == 2 else None)
         points = [(round(x, 5), round(y, 5), name) for x, y, name in curves.itertuples(index=False)]
         return cls(comparison.summary, comparison.experiment.protocol, points)

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from ..caching import cached_property
 from ..execution import IMPORT_LOCK
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _compiler() -> Any:
@@ -35,12 +33,12 @@ class _Loop(_Deferred):
         return self.made(*arguments)
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """A serial loop that releases the GIL, so that threads supply the parallelism."""
     return cast(F, _Loop(lambda: _compiler().cached_loop(function)))
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """A loop that only other loops call. With no way in from Python, it is quicker to compile."""
     return cast(F, _Deferred(lambda: _compiler().inner_loop(function)))
 

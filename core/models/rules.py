@@ -46,7 +46,7 @@ class Rule(ABC):
         """Whether its `plain` form holds nothing but names and numbers."""
         return all(part.saveable for part in parts_of(self))
 
-    def plain(self) -> "Rule":
+    def plain(self) -> Rule:
         """The same rule, with whatever a library fitted read out into arrays."""
         if not parts_of(self):
             return self

@@ -39,7 +39,7 @@ class Basis:
     ends: Floats
 
     @classmethod
-    def learn(cls, train: TrainingSet, pieces: int) -> "Basis":
+    def learn(cls, train: TrainingSet, pieces: int) -> Basis:
         X = train.X
         numbers = np.arange(X.dense.shape[1] - X.n_flags)
         bent: list[int] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -15,8 +15,6 @@ from ..matrix import Matrix
 from .parts.sampling import stratified_sample
 from .rules import Chain, Linear, Rule
 from .solvers.algebra import pivoted_cholesky
-
-T = TypeVar("T")
 
 # Per-class products are kept only while they take less room than this.
 KEPT_GRAM_CELLS = 10_000_000
@@ -52,19 +50,19 @@ class TrainingSet:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: Ints) -> "TrainingSet":
+    def take(self, rows: Ints) -> TrainingSet:
         return replace(self, X=self.X[rows], y=self.y[rows], dependence=self.dependence.take(rows))
 
     @cached_property
     def _shared(self) -> dict[Hashable, _Lazy]:
         return {}
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gave when this key was first asked for, on any thread."""
         value: T = self._shared.setdefault(key, _Lazy(compute)).value
         return value
 
-    def sample(self, max_rows: int | None, seed: int) -> "TrainingSet":
+    def sample(self, max_rows: int | None, seed: int) -> TrainingSet:
         if max_rows is None or max_rows >= len(self):
             return self
         return self.take(stratified_sample(self.y, max_rows, seed))
@@ -81,11 +79,11 @@ class TrainingSet:
         return self.shared(("validation_splits", seed), usable_splits)
 
     @cached_property
-    def _unweighted(self) -> "TrainingSet":
+    def _unweighted(self) -> TrainingSet:
         return replace(self, balanced=False)
 
     @property
-    def unweighted(self) -> "TrainingSet":
+    def unweighted(self) -> TrainingSet:
         return self._unweighted if self.balanced else self
 
     @property
@@ -136,11 +134,11 @@ class TrainingSet:
         return np.where(distant, head[0], 0.0)
 
     @cached_property
-    def _shifted(self) -> "TrainingSet":
+    def _shifted(self) -> TrainingSet:
         return replace(self, X=replace(self.X, dense=self.X.dense - self.offset))
 
     @property
-    def centred(self) -> "TrainingSet":
+    def centred(self) -> TrainingSet:
         return self._shifted if self.offset.any() else self
 
     def uncentre(self, weights: Floats) -> Floats:
@@ -185,16 +183,16 @@ class TrainingSet:
         return mean, np.sqrt(np.where(variance > NEGLIGIBLE_VARIANCE * squares, variance, 0))
 
     @cached_property
-    def span(self) -> "Span":
+    def span(self) -> Span:
         return Span(self, standardise=False)
 
     @property
-    def reduced(self) -> tuple["TrainingSet", Callable[[Floats], Floats]]:
+    def reduced(self) -> tuple[TrainingSet, Callable[[Floats], Floats]]:
         """The rows with all distances kept but no spare columns, and the way back for their weights."""
         return (self.span.train, self.span.lift) if self.wide else (self.centred, self.uncentre)
 
     @cached_property
-    def standard_span(self) -> "Span":
+    def standard_span(self) -> Span:
         spread = self.moments[1]
         already = np.allclose(spread[spread > 0], 1, rtol=1e-9, atol=0)
         return self.span if already else Span(self, standardise=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, spaced
-from ..execution import checkpoint
+from ..execution import IMPORT_LOCK, checkpoint
 from ..models.least_squares import least_squares
 from ..models.training import TrainingSet
 
@@ -19,7 +19,8 @@ def signed_rows(train: TrainingSet) -> Floats:
 
 def is_separable(train: TrainingSet) -> bool:
     """Whether some hyperplane has every row on its own side, settled by a linear program."""
-    from scipy.optimize import linprog  # slow to import
+    with IMPORT_LOCK:
+        from scipy.optimize import linprog  # slow to import
 
     # Any separating line settles it, and on wide rows least squares finds one far sooner than the program.
     if (train.X.scores(least_squares(train, TINY_RIDGE))[0] * train.signs > 0).all():
@@ -55,7 +56,8 @@ class MistakeBound:
 
 def novikoff(train: TrainingSet) -> MistakeBound:
     """For separable rows, with the best margin: the least ‖u‖ with every y·u·(x, 1) ≥ 1."""
-    from scipy.optimize import nnls
+    with IMPORT_LOCK:
+        from scipy.optimize import nnls
 
     rows = signed_rows(train)
     radius = float(np.linalg.norm(rows, axis=1).max())

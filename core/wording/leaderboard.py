@@ -28,7 +28,7 @@ def readable_leaderboard(summary: Summary, short: bool = False) -> pd.DataFrame:
     shown = MAIN_SCORES if short else TITLES
     others = [name for name in table.columns if name in shown and name != summary.metric]
     board = table[[summary.metric, *others]].rename(columns=TITLES)
-    board.insert(1, INTERVAL, list(map(_interval, table["low"], table["high"])))
+    board.insert(1, INTERVAL, list(map(_interval, table["low"], table["high"], strict=True)))
     board.insert(2, STANDING, [_marks(summary, key) for key in summary.models])
     if not short:
         board[SECONDS] = table["seconds"]

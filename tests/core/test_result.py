@@ -24,7 +24,7 @@ def result():
         "ours": "logistic",
         "tree": "tree",
         "mine": LogisticRegression(),
-        "bad": LogisticRegression(C=-1),
+        "bad": LogisticRegression(alpha=-1),
     }
     return compare(FRAME, "label", models=models, repeats=1)
 

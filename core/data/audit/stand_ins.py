@@ -68,9 +68,11 @@ def _stand_ins(values: Floats) -> list[float]:
             if len(others) < 2 or len(others) == len(distinct):
                 continue
             low_apart = not low or _below_the_rest(
-                distinct[low - 1], counts[:low].sum(), others, counts[low:high]
+                distinct[low - 1], int(counts[:low].sum()), others, counts[low:high]
             )
-            high_apart = high == len(distinct) or _above_the_rest(distinct[high], counts[high:].sum(), others)
+            high_apart = high == len(distinct) or _above_the_rest(
+                distinct[high], int(counts[high:].sum()), others
+            )
             if low_apart and high_apart:
                 return [*distinct[:low].tolist(), *distinct[high:].tolist()]
     return []

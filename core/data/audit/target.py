@@ -67,7 +67,7 @@ def _levels(column: Column) -> int:
     return 0 if _is_quantity(values) or values.between(1900, 2100).all() else values.nunique()
 
 
-def _is_quantity(values: "pd.Series[float]") -> bool:
+def _is_quantity(values: pd.Series[float]) -> bool:
     counts = values.value_counts()
     if len(counts) > max(len(values) / 2, 2):
         return True

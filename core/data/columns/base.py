@@ -25,7 +25,7 @@ class Rows(Protocol):
 
     def __len__(self) -> int: ...
 
-    def feature(self, name: str) -> "Feature": ...
+    def feature(self, name: str) -> Feature: ...
 
     def stored(self, name: str) -> np.ndarray: ...
 
@@ -98,7 +98,7 @@ class Doubt:
 class Cells:
     """A column's values as the features store them: floats with NaN for missing, or codes."""
 
-    feature: "Feature"
+    feature: Feature
     stored: np.ndarray
     doubts: list[Doubt] = field(default_factory=list)
     drifted: bool = False  # whether another table's values, taken together, are unlike the training rows'

@@ -147,4 +147,4 @@ class CategoryFeature(Feature):
 def has_many_levels(counts: Ints) -> bool:
     """Whether pooling would lose many rows whose levels recur."""
     lost = counts[~unpooled(counts) & (counts >= MIN_LEVEL_ROWS)]
-    return len(lost) >= MANY_POOLED_LEVELS and lost.sum() > MANY_POOLED_SHARE * counts.sum()
+    return len(lost) >= MANY_POOLED_LEVELS and bool(lost.sum() > MANY_POOLED_SHARE * counts.sum())

@@ -18,7 +18,7 @@ THREADED_ROWS = 10_000
 
 
 class Column(RawColumn):
-    def __init__(self, columns: "Columns", position: int) -> None:
+    def __init__(self, columns: Columns, position: int) -> None:
         self._columns: Columns = weakref.proxy(columns)  # a cycle would keep a large table in memory
         super().__init__(self._columns, position)
 

@@ -50,7 +50,7 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         return data, encoding
     try:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         raise InputError(
             f"The file cannot be read as {quoted(encoding)} text; set another encoding.", setting="encoding"
         ) from None

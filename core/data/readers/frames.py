@@ -68,7 +68,7 @@ def read_frame(frame: pd.DataFrame, reading: Reading) -> Table:
     return Table(names, cells, np.arange(1, len(frame) + 1), reading, "DataFrame")
 
 
-def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+def as_text(column: pd.Series[Any]) -> pd.Series[str]:
     try:
         return column.astype("str")
     except UnicodeError:
@@ -77,5 +77,5 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
         ) from None
 
 
-def _text(column: "pd.Series[Any]") -> Cells:
+def _text(column: pd.Series[Any]) -> Cells:
     return pa.chunked_array(pa.array(as_text(column))).cast(pa.string()).fill_null("")

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from .layout import EMPTY_FILE, Expected
 from .signatures import format_of, is_arff, is_libsvm
 from .tidying import tidied
 from .typed import read_arff, read_libsvm, read_parquet
+lazy from .workbook import read_workbook
 
 
 class ArrowTable(Protocol):
@@ -30,7 +31,7 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-Input: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame | ArrowTable | np.ndarray
+type Input = str | os.PathLike[str] | bytes | pd.DataFrame | ArrowTable | np.ndarray
 
 
 def load(data: Input) -> bytes | pd.DataFrame:
@@ -72,8 +73,6 @@ def _read_file(
         raise InputError(EMPTY_FILE)
     file_format = format_of(data)
     if file_format == "xls" or (file_format == "zip" and is_workbook(data, allowance)):
-        from .workbook import read_workbook
-
         return tidied(read_workbook(data, reading, expected, allowance), expected)
     if file_format in OPENERS:
         if nested:

@@ -16,6 +16,8 @@ from ..table import MAX_EXACT_INTEGER, Cells, Table, unique_names
 from .allowance import Allowance
 from .guarded import guarded
 from .layout import Expected
+lazy from .native.arff_rows import load_rows
+lazy from .native.parquet_columns import load_columns
 
 PARQUET_FAILURE = "The Parquet file is damaged, or unpacks to far more than it declares; export it again."
 ARFF_FAILURE = "The ARFF file is damaged, or has a line too long to read; mend it or save it as CSV."
@@ -24,8 +26,6 @@ LIBSVM_PREFIX = "feature_"
 
 
 def read_parquet(data: bytes, reading: Reading, expected: Expected | None, allowance: Allowance) -> Table:
-    from .native.parquet_columns import load_columns
-
     columns = guarded(load_columns, data, allowance=allowance, failure=PARQUET_FAILURE)
     names = unique_names([name for name, _ in columns])
     rows = len(columns[0][1]) if columns else 0
@@ -51,8 +51,6 @@ def _from_arrow(column: Any) -> Cells:
 
 def read_arff(data: bytes, reading: Reading, allowance: Allowance) -> Table:
     """`data` is UTF-8."""
-    from .native.arff_rows import load_rows
-
     attributes, rows = guarded(load_rows, data, allowance=allowance, failure=ARFF_FAILURE)
     names = unique_names([name for name, _ in attributes])
     cells: list[Cells] = []

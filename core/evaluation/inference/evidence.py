@@ -45,13 +45,13 @@ class Evidence:
     counts: Floats  # how many units the metric is a share of
     erratic: bool
 
-    def on(self, metric: str) -> "Evidence":
+    def on(self, metric: str) -> Evidence:
         one = slice(POSITION[metric], POSITION[metric] + 1)
         arrays = (self.means, self.terms, self.residuals, self.fold_scores, self.counts)
         means, terms, residuals, fold_scores, counts = (array[one] for array in arrays)
         return Evidence(means, terms, residuals, fold_scores, counts, self.erratic)
 
-    def __sub__(self, other: "Evidence") -> "Evidence":
+    def __sub__(self, other: Evidence) -> Evidence:
         return Evidence(
             self.means - other.means,
             self.terms - other.terms,
@@ -71,7 +71,7 @@ class FitVariance:
     n_folds: Floats
 
     @classmethod
-    def of_both(cls, first: "FitVariance", second: "FitVariance") -> "FitVariance":
+    def of_both(cls, first: FitVariance, second: FitVariance) -> FitVariance:
         """Of the difference between two unrelated series of fits."""
         n_folds = np.minimum(first.n_folds, second.n_folds)
         return cls(first.variance + second.variance, first.measured + second.measured, n_folds)

@@ -88,7 +88,7 @@ def _ratio(top: Floats | float, bottom: Floats) -> Floats:
 def _averaged(totals: Floats, counts: Floats, included: Mask) -> tuple[Floats, Floats]:
     """For a mean of totals / counts over folds and classes: each cell's slope, and each class's mean."""
     defined = included & (counts > 0)
-    slopes = _ratio(defined / max(defined.sum(), 1), counts)
+    slopes = _ratio(defined / max(int(defined.sum()), 1), counts)
     return slopes, _ratio((slopes * totals).sum(axis=0), (slopes * counts).sum(axis=0))
 
 
@@ -123,7 +123,7 @@ def _correlation_terms(rows: HeldOut, predicted: Ints, right: Floats, called: Fl
     p_variance = (p * (1 - p)).sum(axis=1)
     q_variance = (q * (1 - q)).sum(axis=1)
     spread = np.sqrt(p_variance * q_variance)
-    defined = max(np.count_nonzero(spread), 1)
+    defined = max(int(np.count_nonzero(spread)), 1)
     mcc = _ratio(covariance, spread).sum() / defined
 
     fold = rows.folds
@@ -137,7 +137,7 @@ def _correlation_terms(rows: HeldOut, predicted: Ints, right: Floats, called: Fl
 def _ranking_terms(rows: HeldOut, ranks: Floats, with_precision: bool = True) -> dict[str, Floats]:
     rest = rows.actual.sum(axis=1, keepdims=True) - rows.actual
     defined = rows.judged & rows.present & (rest > 0)
-    cell_shares = defined / max(defined.sum(), 1)
+    cell_shares = defined / max(int(defined.sum()), 1)
     terms = np.zeros((1 + with_precision, len(rows.y)))
     for k in np.flatnonzero(defined.any(axis=0)):
         terms += _class_ranking_terms(rows, ranks[k], rows.y == k, cell_shares[:, k], with_precision)

@@ -70,7 +70,7 @@ class TestedRows:
     class_rows: Ints  # of all the tested rows
 
     @classmethod
-    def of(cls, plan: Plan, y: Ints, classes: int) -> "TestedRows":
+    def of(cls, plan: Plan, y: Ints, classes: int) -> TestedRows:
         rows = np.flatnonzero((plan.assignments >= 0).any(axis=0))
         labels = y[rows]
         units, unit = independent_units(plan, rows, labels)

@@ -30,12 +30,12 @@ class TreeInputs:
             raise ValueError("the trees' inputs are malformed")
 
     @classmethod
-    def encoded(cls, train: TrainingSet) -> "TreeInputs":
+    def encoded(cls, train: TrainingSet) -> TreeInputs:
         """The encoded columns as they are, for trees that can only cut numbers."""
         return cls(np.empty(0, np.int64), [], telling_columns(train, np.arange(train.X.width), MAX_ENCODED))
 
     @classmethod
-    def with_categories(cls, train: TrainingSet) -> "TreeInputs":
+    def with_categories(cls, train: TrainingSet) -> TreeInputs:
         categories = []
         levels = []
         numbers = list(range(train.X.dense.shape[1]))

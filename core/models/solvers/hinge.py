@@ -39,7 +39,7 @@ class Problem(NamedTuple):
     costs: Floats  # C times each row's weight
 
     @classmethod
-    def of(cls, train: TrainingSet, C: float) -> "Problem":
+    def of(cls, train: TrainingSet, C: float) -> Problem:
         return cls(dense=train.X.dense, hot=train.X.hot, signs=train.signs, costs=C * train.weights)
 
 

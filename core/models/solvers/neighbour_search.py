@@ -49,7 +49,7 @@ class _Scratch(NamedTuple):
     bounds: Floats  # room for one tile's
 
     @classmethod
-    def of(cls, count: int, k: int) -> "_Scratch":
+    def of(cls, count: int, k: int) -> _Scratch:
         return cls(
             np.full((count, k), np.inf), np.full(count, np.inf), np.empty(count * ROWS_PER_TILE, np.float32)
         )

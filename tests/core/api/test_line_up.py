@@ -26,9 +26,9 @@ def result():
         "ours": "logistic",
         "trees": LGBMClassifier(n_estimators=10, verbose=-1),
         "pipeline": pipeline(),
-        "search": GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=2),
+        "search": GridSearchCV(LogisticRegression(), {"alpha": [0.1, 1]}, cv=2),
         "margins": LinearSVC(),
-        "broken": LogisticRegression(C=-1),
+        "broken": LogisticRegression(alpha=-1),
     }
     return compare(customers(), "label", models=models, params={"ours": {"l2": 2}}, repeats=1)
 

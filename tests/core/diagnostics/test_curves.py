@@ -51,7 +51,7 @@ def test_calibration_matches_scikit_learn_and_has_wilson_bands(result, held_out)
         band = binomtest(round(line.observed * line.rows), line.rows).proportion_ci(method="wilson")
         assert (line.low, line.high) == pytest.approx(band)
 
-    line = LogisticRegression(C=np.inf, tol=1e-10).fit(logit(chance).to_frame(), leaves)
+    line = LogisticRegression(alpha=0, tol=1e-10).fit(logit(chance).to_frame(), leaves)
     slope = calibration(result, "logistic").slope
     assert slope.mean == pytest.approx(line.coef_[0, 0], rel=1e-5)
     assert 0.7 < slope.low < 1 < slope.high < 1.3

@@ -56,7 +56,7 @@ def test_a_pipeline_that_selects_columns_gets_the_tables_own(searched):
     frame.loc[::7, "spend"] = np.nan
     model = selecting_pipeline()
     if searched:
-        model = model_selection.GridSearchCV(model, {"logisticregression__C": [0.1, 10]}, cv=2)
+        model = model_selection.GridSearchCV(model, {"logisticregression__alpha": [0.1, 10]}, cv=2)
     result = compare(frame, "label", models={"mine": model}, folds=2, repeats=1)
     folds = [(result.plan.training_rows(fold), result.plan.test_rows(fold)) for fold in range(2)]
     expected = model_selection.cross_val_score(model, frame, frame["label"], cv=folds, scoring="neg_log_loss")

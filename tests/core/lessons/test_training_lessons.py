@@ -18,7 +18,7 @@ from clflab.core.theory.losses import LOSSES
 
 def logistic_oracle(train, C=1.0):
     """The fit, and its mean loss with the penalty."""
-    fit = LogisticRegression(C=C, tol=1e-10, max_iter=5000).fit(train.X.dense, train.y)
+    fit = LogisticRegression(alpha=1 / C, tol=1e-10, max_iter=5000).fit(train.X.dense, train.y)
     penalty = (fit.coef_**2).sum() / (2 * C * len(train))
     return fit, log_loss(train.y, fit.predict_proba(train.X.dense)) + penalty
 

@@ -31,15 +31,6 @@ ESTIMATORS = [getattr(ours, name) for name in dir(ours) if name.endswith("Classi
 SHAPES = [(240, 4, 2), (300, 6, 4), (40, 90, 2), (45, 70, 3)]
 
 
-def penalty(strength):
-    """scikit-learn 1.10 replaced C by its inverse, alpha."""
-    return (
-        {"alpha": strength}
-        if "alpha" in linear_model.LogisticRegression().get_params()
-        else {"C": 1 / strength}
-    )
-
-
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_scikit_learns_estimator_checks(estimator, monkeypatch):
@@ -55,7 +46,7 @@ def test_scikit_learns_estimator_checks(estimator, monkeypatch):
 @pytest.mark.parametrize("optimiser", ["auto", "newton"])
 def test_logistic_reaches_scikit_learns_optimum(shape, optimiser):
     X, y = gaussians(*shape)
-    theirs = linear_model.LogisticRegression(**penalty(2), solver="newton-cg", tol=1e-10).fit(X, y)
+    theirs = linear_model.LogisticRegression(alpha=2, solver="newton-cg", tol=1e-10).fit(X, y)
     fitted = ours.LogisticClassifier(l2=2, optimiser=optimiser).fit(X, y)
     assert_allclose(fitted.predict_proba(X), theirs.predict_proba(X), atol=2e-5)
 
@@ -64,7 +55,7 @@ def test_logistic_reaches_scikit_learns_optimum(shape, optimiser):
 def test_l1_matches_saga_and_zeroes_the_same_weights(classes):
     X, y = gaussians(200, 8, classes, shift=0.4)
     theirs = linear_model.LogisticRegression(
-        **penalty(10), l1_ratio=1, solver="saga", tol=1e-9, max_iter=20_000, random_state=0
+        alpha=10, l1_ratio=1, solver="saga", tol=1e-9, max_iter=20_000, random_state=0
     ).fit(X, y)
     fitted = ours.LogisticClassifier(l2=0, l1=10).fit(X, y)
     assert_allclose(fitted.predict_proba(X), theirs.predict_proba(X), atol=1e-4)

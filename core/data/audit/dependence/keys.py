@@ -85,7 +85,7 @@ class Key:
                 return False
         return True
 
-    def extended(self) -> "Key":
+    def extended(self) -> Key:
         """With each further column that is constant within a subject, and so parts only strangers."""
         likeness = self.likeness
         sample = likeness.sample

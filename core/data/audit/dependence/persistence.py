@@ -84,7 +84,7 @@ class _Sorting:
     blocks: Ints  # the same, cut short enough that a smooth trend along the measurements is flat
 
     @classmethod
-    def of(cls, survey: Survey, sample: Sample, dated: bool) -> "_Sorting":
+    def of(cls, survey: Survey, sample: Sample, dated: bool) -> _Sorting:
         steps = np.diff(sample.ranks)
         rises = (steps > 0).sum(axis=1)
         falls = (steps < 0).sum(axis=1)

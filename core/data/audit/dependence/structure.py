@@ -53,10 +53,10 @@ class Structure:
             return "subject" if self.found else "group"
         return "row" if self.copies is None and self.near_copies is None else "distinct row"
 
-    def take(self, rows: Ints) -> "Structure":
+    def take(self, rows: Ints) -> Structure:
         return self._mapped(lambda units: pd.factorize(units[rows])[0], lambda times: times[rows])
 
-    def extended(self, n_rows: int) -> "Structure":
+    def extended(self, n_rows: int) -> Structure:
         """With more rows, which stand alone and come last."""
 
         def longer(values: NDArray[Any]) -> NDArray[Any]:
@@ -64,7 +64,7 @@ class Structure:
 
         return self._mapped(longer, longer)
 
-    def _mapped(self, of_units: Callable[[Ints], Ints], of_times: Callable[[Floats], Floats]) -> "Structure":
+    def _mapped(self, of_units: Callable[[Ints], Ints], of_times: Callable[[Floats], Floats]) -> Structure:
         copies, near_copies, groups, series = (
             None if units is None else of_units(units)
             for units in (self.copies, self.near_copies, self.groups, self.series)

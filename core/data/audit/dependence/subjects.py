@@ -96,7 +96,9 @@ def _tells_subjects(key: Key) -> bool:
         return False  # the usual case, settled on the sample alone
     else:
         telling = _code_tells(key) if key.is_code else _measurements_tell(key)
-    return telling and len(key.sizes) >= MIN_SUBJECTS and key.sizes.max() <= LARGEST_GROUP * len(key.survey)
+    return (
+        telling and len(key.sizes) >= MIN_SUBJECTS and int(key.sizes.max()) <= LARGEST_GROUP * len(key.survey)
+    )
 
 
 def _named_key_tells(key: Key) -> bool:

@@ -106,7 +106,7 @@ class Numerals:
     unit_codes: Ints
 
     @classmethod
-    def of(cls, text: Text) -> "Numerals":
+    def of(cls, text: Text) -> Numerals:
         text = pc.utf8_trim_whitespace(text)
         missing = missing_marks(text)
         # Plain numbers, and words without a digit, need no rewriting.

@@ -5,7 +5,7 @@ left its fold out, or the models would learn to trust a score that had seen the 
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from .association import residuals
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Sparse: TypeAlias = "csr_array"
+type Sparse = csr_array
 
 FOLDS = 5
 MAX_STEPS = 40

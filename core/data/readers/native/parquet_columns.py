@@ -79,7 +79,7 @@ def _text(values: Any) -> Any:
     if not isinstance(values.type, pa.BaseExtensionType):
         try:
             return values.cast(pa.string())
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
             pass  # bytes that are no text, a list or a structure
     return pa.array([_spelled(value) for value in values.to_pylist()], pa.string())
 
