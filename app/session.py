@@ -6,8 +6,8 @@ from typing import cast
 
 import streamlit as st
 
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.experiment import Data, Experiment, Reading, Sample, Upload
+from clflab.core.judging.comparison import Comparison
 
 from .choices import Choices, Thresholds, View
 from .jobs.job import Visitor

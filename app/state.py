@@ -13,8 +13,8 @@ from clflab.core.data.sources import describe_upload, source_table, test_table
 from clflab.core.data.table import Table
 from clflab.core.diagnostics.thresholds import Goal
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import Comparison, run_experiment
 from clflab.core.experiment import Data, Experiment, Points, Source, Upload, fingerprint
+from clflab.core.judging.comparison import Comparison, run_experiment
 from clflab.core.text import quoted
 
 from . import choices, history

@@ -13,7 +13,7 @@ import pandas as pd
 from clflab.core import compare, generated_frame, sample_frame
 from clflab.core.boundaries.study import make_study
 from clflab.core.data.builtin.generators import GENERATORS
-from clflab.core.evaluation.comparison import Comparison
+from clflab.core.judging.comparison import Comparison
 from clflab.core.lessons.assumptions import THREE, check_assumptions, outcome
 
 AS_GOOD = 0.01  # of ROC AUC

@@ -14,9 +14,9 @@ import pandas as pd
 
 from clflab.benchmarks.verdict_tables import NOISE, WITH_SIGNAL, Case, linear, shifted
 from clflab.core import compare
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import POSITION
-from clflab.core.evaluation.runs import compare_runs
+from clflab.core.judging.comparison import Comparison
+from clflab.core.judging.runs import compare_runs
 from clflab.core.models.registry import DEFAULT_MODELS, TEXTBOOK_MODELS
 
 LINE_UPS = {"textbook": TEXTBOOK_MODELS, "default": DEFAULT_MODELS}

@@ -8,9 +8,9 @@ lazy from .api.comparing import compare
 lazy from .data.builtin.generators import generated_frame
 lazy from .data.builtin.samples import sample_frame
 lazy from .errors import InputError
-lazy from .evaluation.comparison import Comparison
 lazy from .export.model_file import load_model, refit
 lazy from .export.saved_model import SavedModel
+lazy from .judging.comparison import Comparison
 lazy from .result import Result
 
 __all__ = [

@@ -9,12 +9,12 @@ import pandas as pd
 from .data import profile
 from .diagnostics import calibration, curves, gains, held_out, rates, rows, tables, thresholds
 from .errors import InputError
-from .evaluation.comparison import Comparison
-from .evaluation.runs import RunDifference, compare_runs
 from .evaluation.splits_given import table_splits
 from .explain import effects, importance, odds, one_row, subgroups, tree
 from .explain.cycles import Cycle
 from .folds import Sides
+from .judging.comparison import Comparison
+from .judging.runs import RunDifference, compare_runs
 from .progress import progress_bar
 from .text import listed, quoted
 from .wording.notebook import as_html

@@ -14,8 +14,8 @@ from clflab.app.jobs.waiting import computed
 from clflab.app.lessons import pickers
 from clflab.core.boundaries.plane import boundaries, thinned
 from clflab.core.diagnostics.tables import pairwise
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
+from clflab.core.judging.comparison import Comparison
 from clflab.core.notices import ALARMS
 from clflab.core.text import listed
 

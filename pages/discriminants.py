@@ -15,9 +15,9 @@ from clflab.app.lessons import pickers, scenario_lab, wall
 from clflab.app.lessons.wall import HALF_HEIGHT, HEIGHT, Slide
 from clflab.core.diagnostics.curves import roc_curves
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
 from clflab.core.experiment import ModelConfig
+from clflab.core.judging.comparison import Comparison
 from clflab.core.lessons import gaussians
 from clflab.core.lessons.assumptions import THREE, Assumptions, check_assumptions, outcome
 from clflab.core.lessons.flexibility import SHRINKAGES, learning_curves, neighbour_curve, setting_curve

@@ -6,7 +6,7 @@ from clflab.core.boundaries.study import REST
 from clflab.core.diagnostics.gains import Shortlist
 from clflab.core.diagnostics.held_out import confusion_at
 from clflab.core.diagnostics.thresholds import Counts
-from clflab.core.evaluation.comparison import Comparison
+from clflab.core.judging.comparison import Comparison
 
 from . import grids
 from .colours import RED, Palette, model_palette

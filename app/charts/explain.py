@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from clflab.core.data.table import unique_names
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
 from clflab.core.explain.groups import written_values
 from clflab.core.explain.one_row import RowExplanation
 from clflab.core.explain.sentences import GROUP_SCORES
+from clflab.core.judging.comparison import Comparison
 
 from .colours import BLUE, GREY, ORANGE, TEAL, Palette, model_palette
 from .curves import UNIT, lines

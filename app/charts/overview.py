@@ -5,8 +5,8 @@ import pandas as pd
 from clflab.core.boundaries.plane import Boundary, Plane
 from clflab.core.data.dataset import Dataset
 from clflab.core.diagnostics.tables import validation_curve
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
+from clflab.core.judging.comparison import Comparison
 
 from . import curves, planes, scores
 from .colours import class_palette, model_palette, palette

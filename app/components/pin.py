@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import METRICS
-from clflab.core.evaluation.runs import RunDifference, compare_runs
+from clflab.core.judging.comparison import Comparison
+from clflab.core.judging.runs import RunDifference, compare_runs
 from clflab.core.wording.leaderboard import INTERVAL
 
 from ..jobs.waiting import computed

@@ -7,7 +7,7 @@ import streamlit as st
 
 from clflab.core.diagnostics.thresholds import Goal, Outcome, Sweep
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import Comparison
+from clflab.core.judging.comparison import Comparison
 
 from .. import state
 from ..jobs.waiting import computed

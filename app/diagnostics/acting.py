@@ -9,8 +9,8 @@ from clflab.core.diagnostics.gains import gains, ranked_rows, shortlist, usual_s
 from clflab.core.diagnostics.rates import rates
 from clflab.core.diagnostics.rows import SHOWN_ROWS
 from clflab.core.diagnostics.thresholds import Sweep
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.export.files import to_csv
+from clflab.core.judging.comparison import Comparison
 
 from ..charts import diagnostics as pictures
 from ..components import files, show, threshold_form, widgets

@@ -1,9 +1,9 @@
 """The groups that a model serves badly, and its scores by any column."""
 
 from clflab.core.diagnostics.sentences import threshold_in_use
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.explain import sentences
 from clflab.core.explain.subgroups import groupable_columns, subgroups, weak_groups
+from clflab.core.judging.comparison import Comparison
 
 from ..charts.explain import subgroups_chart
 from ..components import show, threshold_form, widgets

@@ -7,8 +7,8 @@ from clflab.core.diagnostics.held_out import confusion_at
 from clflab.core.diagnostics.rows import cell_rows, disagreements, mistakes
 from clflab.core.diagnostics.tables import class_table
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.export.files import to_csv
+from clflab.core.judging.comparison import Comparison
 
 from ..charts.diagnostics import model_confusion
 from ..components import files, show, threshold_form, widgets

@@ -6,7 +6,7 @@ import streamlit as st
 from clflab.core.diagnostics import sentences
 from clflab.core.diagnostics.calibration import calibration, calibration_table
 from clflab.core.diagnostics.curves import roc_curves
-from clflab.core.evaluation.comparison import Comparison
+from clflab.core.judging.comparison import Comparison
 from clflab.core.text import quoted
 from clflab.core.wording import results as wording
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.explain import sentences
 from clflab.core.explain.importance import importance, loss_without
+from clflab.core.judging.comparison import Comparison
 
 from ..charts.explain import SHOWN_COLUMNS, importance_chart
 from ..components import show, widgets

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.experiment import fingerprint
 from clflab.core.explain import sentences
 from clflab.core.explain.groups import BLANK
@@ -16,6 +15,7 @@ from clflab.core.explain.one_row import (
     row_name,
     what_if,
 )
+from clflab.core.judging.comparison import Comparison
 from clflab.core.text import quoted
 
 from .. import state

@@ -4,13 +4,13 @@ import numpy as np
 import streamlit as st
 
 from clflab.core.errors import InputError
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.explain import sentences
 from clflab.core.explain.cycles import LABELS, Cycle
 from clflab.core.explain.effects import effects
 from clflab.core.explain.importance import importance
 from clflab.core.explain.odds import has_odds_ratios, odds_ratios
 from clflab.core.explain.tree import tree_nodes
+from clflab.core.judging.comparison import Comparison
 
 from ..charts.explain import effects_chart
 from ..charts.tree import tree_chart

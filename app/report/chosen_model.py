@@ -9,12 +9,12 @@ from clflab.core.diagnostics.held_out import predicted_classes
 from clflab.core.diagnostics.rates import rates
 from clflab.core.diagnostics.rows import SHOWN_ROWS, mistakes
 from clflab.core.diagnostics.thresholds import Outcome
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.explain import sentences as explained
 from clflab.core.explain.groups import MIN_NAMED_ROWS
 from clflab.core.explain.importance import importance
 from clflab.core.explain.odds import has_odds_ratios, odds_ratios
 from clflab.core.explain.subgroups import weak_groups
+from clflab.core.judging.comparison import Comparison
 
 from ..charts.diagnostics import calibration_chart, gains_chart, lift_chart
 from ..charts.explain import SHOWN_COLUMNS, importance_chart

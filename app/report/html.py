@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from clflab.core.diagnostics.rows import Thresholds
 from clflab.core.diagnostics.thresholds import Goal, Sweep
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.export.snapshot import Snapshot
+from clflab.core.judging.comparison import Comparison
 from clflab.core.wording import results as wording
 from clflab.core.wording.leaderboard import MEANINGS, readable_leaderboard
 

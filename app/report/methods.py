@@ -6,9 +6,9 @@ from platform import python_version
 from clflab.core.data.builtin.generators import GENERATORS
 from clflab.core.diagnostics.held_out import tested_units
 from clflab.core.diagnostics.thresholds import Outcome
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.metrics import in_a_sentence
 from clflab.core.experiment import Generated
+from clflab.core.judging.comparison import Comparison
 from clflab.core.text import counted, listed, quoted
 from clflab.core.version import version
 from clflab.core.wording.settings import in_words, value_in_words

@@ -13,10 +13,10 @@ from ..data.dataset import Dataset, build_dataset
 from ..data.readers.reading import Input
 from ..data.sources import source_table, test_table
 from ..errors import InputError
-from ..evaluation.comparison import run_experiment
 from ..evaluation.own_models import with_table_layout
 from ..evaluation.splits import Plan
 from ..experiment import Experiment, Reading, Split, validated
+from ..judging.comparison import run_experiment
 from ..progress import progress_bar
 from ..result import Result
 from ..text import quoted

@@ -8,8 +8,8 @@ from scipy.special import expit, logit
 
 from ..arrays import Floats, Mask
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.uncertainty import Estimate
+from ..judging.comparison import Comparison
 from ..matrix import Matrix
 from ..models.logistic import Logistic
 from ..models.rules import Linear

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
-from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import class_scores
+from ..judging.comparison import Comparison
 from .held_out import tested_folds
 
 # Closer together near 0, where rare positives are won and lost.

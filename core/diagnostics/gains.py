@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints, spaced
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.uncertainty import Estimate
+from ..judging.comparison import Comparison
 from .held_out import Ranking
 from .rows import described, value_title
 from .shares import Share

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.tested import independent_units
 from ..evaluation.metrics import confusion
 from ..folds import assign_folds
+from ..judging.comparison import Comparison
 from .decision import decide_at, positive_values
 
 PARTS_OF_ONE_SPLIT = 5

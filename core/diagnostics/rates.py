@@ -5,8 +5,8 @@ from math import exp, inf, isnan, sqrt
 import pandas as pd
 
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.uncertainty import Estimate
+from ..judging.comparison import Comparison
 from .held_out import predicted_classes, tested_units
 from .shares import UNDEFINED, Share, Z
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Ints, Mask
 from ..data.table import unique_names
-from ..evaluation.comparison import Comparison
+from ..judging.comparison import Comparison
 from ..models.rules import probabilities
 from .held_out import Ranking, predicted_classes, tested_folds
 

@@ -4,8 +4,8 @@ from math import floor, isfinite, isnan, log10
 
 import pandas as pd
 
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.uncertainty import Estimate
+from ..judging.comparison import Comparison
 from ..text import counted, quoted
 from ..wording.numbers import share
 from .calibration import Calibration

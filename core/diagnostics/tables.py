@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.verdict import outcome
 from ..evaluation.metrics import per_class_metrics
+from ..judging.comparison import Comparison
 
 
 def validation_curve(comparison: Comparison, key: str) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import expit
 
 from ..arrays import Floats, Ints, Mask, geometric, spaced
-from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import confusion
+from ..judging.comparison import Comparison
 from .held_out import Ranking, tested_parts
 
 CURVE_POINTS = 200

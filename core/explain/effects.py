@@ -14,7 +14,7 @@ from ..diagnostics.decision import positive_values
 from ..diagnostics.held_out import Ranking
 from ..diagnostics.shares import Share
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
+from ..judging.comparison import Comparison
 from ..text import listed, quoted
 from . import cycles
 from .cycles import Cycle

@@ -8,10 +8,10 @@ import numpy as np
 from ..arrays import Ints
 from ..data.features import Features
 from ..diagnostics.held_out import tested_folds
-from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, fold_fit
 from ..evaluation.fitting import Trained, Trainer
 from ..execution import run_all
+from ..judging.comparison import Comparison
 from ..models.parts.sampling import stratified_sample
 from ..models.rules import Balanced, Rule
 from ..models.training import TrainingSet

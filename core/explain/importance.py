@@ -10,9 +10,9 @@ from ..arrays import Floats
 from ..diagnostics.decision import positive_values
 from ..diagnostics.held_out import tested_folds, tested_units
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
 from ..evaluation.engine import Workbench, run_models
 from ..evaluation.inference.uncertainty import Estimate
+from ..judging.comparison import Comparison
 from .direction import Moves, direction
 from .folds import Fold, over_folds
 from .losses import Loss, Scorer, mean_loss

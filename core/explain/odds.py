@@ -8,7 +8,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..diagnostics.shares import Z, summed_variance
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
+from ..judging.comparison import Comparison
 from ..matrix import Matrix
 from ..models.logistic import Logistic
 from ..models.rules import Linear, probabilities

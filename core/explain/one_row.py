@@ -12,8 +12,8 @@ from ..data.features import Features
 from ..diagnostics.decision import positive_values
 from ..diagnostics.held_out import Ranking, tested_folds
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
 from ..evaluation.fitting import Trained
+from ..judging.comparison import Comparison
 from ..text import quoted
 from .contributions import explain_rows
 from .folds import fit_of

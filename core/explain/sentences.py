@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from ..diagnostics.sentences import positive_label, ratio
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.uncertainty import Estimate
 from ..evaluation.metrics import in_a_sentence
+from ..judging.comparison import Comparison
 from ..text import counted, listed, quoted
 from ..wording.numbers import share
 from .groups import written_values

@@ -10,10 +10,10 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..diagnostics.held_out import predicted_classes, tested_units
 from ..diagnostics.shares import Share, summed_variance
-from ..evaluation.comparison import Comparison
 from ..evaluation.inference.uncertainty import ALPHA
 from ..evaluation.metrics import METRICS, measure
 from ..execution import checkpoint
+from ..judging.comparison import Comparison
 from ..models.parts.sampling import stratified_sample
 from .groups import MIN_NAMED_ROWS, OTHER, grouped
 from .losses import Scorer

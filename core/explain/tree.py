@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..data.encoding import Encoder
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
+from ..judging.comparison import Comparison
 from ..matrix import Matrix
 from ..models.forest import Tree
 from ..models.parts.trees import BEYOND_ALL, TreeSum

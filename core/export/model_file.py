@@ -11,9 +11,9 @@ from ..data.encoding import Encoder
 from ..data.features import Features, Schema
 from ..data.readers.reading import load
 from ..errors import InputError
-from ..evaluation.comparison import Comparison
 from ..evaluation.fitting import Trained, Trainer
 from ..execution import single_blas_thread
+from ..judging.comparison import Comparison
 from ..text import listed, quoted
 from ..version import version
 from .formats import DAMAGED, unpacked

@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from ..evaluation.comparison import Comparison
 from ..experiment import (
     EvaluationProtocol,
     Experiment,
@@ -17,6 +16,7 @@ from ..experiment import (
     Split,
     Upload,
 )
+from ..judging.comparison import Comparison
 
 NEEDS_PACKAGE = "# This needs the clflab package: run `pip install .` in a copy of Classifier Lab."
 NEEDS_FILES = "# Run it in the folder that holds the data."

@@ -4,9 +4,9 @@ import pandas as pd
 from msgspec import Struct
 
 from ..diagnostics.curves import roc_curves
-from ..evaluation.comparison import Comparison
 from ..evaluation.summary import Summary
 from ..experiment import EvaluationProtocol
+from ..judging.comparison import Comparison
 
 
 class Snapshot(Struct, frozen=True):

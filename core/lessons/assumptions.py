@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, spaced
 from ..boundaries.study import Study, error_rate
-from ..evaluation.comparison import Comparison
 from ..experiment import ModelConfig
+from ..judging.comparison import Comparison
 
 THREE = ("lda", "qda", "logistic")
 MAX_ROWS = 3_000

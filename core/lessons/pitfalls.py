@@ -11,11 +11,11 @@ from ..api.comparing import compare
 from ..data.builtin.generators import generated_frame
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..evaluation.comparison import run_experiment
 from ..evaluation.metrics import POSITION
 from ..evaluation.summary import Summary
 from ..execution import checkpoint
 from ..experiment import EvaluationProtocol, Experiment, ModelConfig, Split
+from ..judging.comparison import run_experiment
 from ..models.parts.sampling import stratified_sample
 
 RARE_ROWS = 5_000

@@ -18,8 +18,8 @@ from clflab.core.data.dataset import build_dataset
 from clflab.core.data.sources import source_table
 from clflab.core.diagnostics.rows import mistakes
 from clflab.core.diagnostics.thresholds import Goal, Sweep
-from clflab.core.evaluation.comparison import run_experiment
 from clflab.core.experiment import Data, Experiment, Generated, ModelConfig
+from clflab.core.judging.comparison import run_experiment
 
 
 def text_of(page):

@@ -10,10 +10,10 @@ from tables import customers, gaussians, scores
 
 from clflab.core import compare
 from clflab.core.diagnostics.rows import out_of_fold
-from clflab.core.evaluation import comparison as comparing
 from clflab.core.evaluation.engine import Workbench, fold_fit, run_models
 from clflab.core.experiment import Experiment, ModelConfig
 from clflab.core.export.plain import to_plain
+from clflab.core.judging import comparison as comparing
 from clflab.core.models import neighbours
 from clflab.core.models.parts import challenger
 from clflab.core.models.registry import MODELS, TEXTBOOK_MODELS

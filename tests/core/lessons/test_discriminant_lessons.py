@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from studies import dataset_of, numbers_in, plane_of, study_of
 
 from clflab.core.boundaries.plane import make_plane
-from clflab.core.evaluation.comparison import run_experiment
 from clflab.core.experiment import Data, EvaluationProtocol, Experiment, Generated, ModelConfig, Sample, Split
+from clflab.core.judging.comparison import run_experiment
 from clflab.core.lessons import gaussians
 from clflab.core.lessons.assumptions import THREE, Assumptions, Outcome, check_assumptions, outcome
 from clflab.core.lessons.wording import discriminants as words

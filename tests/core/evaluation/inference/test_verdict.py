@@ -8,10 +8,10 @@ from benchmarks.verdict import winners
 from benchmarks.verdict_tables import NOISE, WITH_SIGNAL, curved, shifted
 from clflab.core import compare, generated_frame
 from clflab.core.diagnostics import tables
-from clflab.core.evaluation.comparison import Comparison
 from clflab.core.evaluation.inference.contest import Contest
 from clflab.core.evaluation.inference.uncertainty import Difference
 from clflab.core.evaluation.inference.verdict import judge
+from clflab.core.judging.comparison import Comparison
 
 QUICK = ["logistic", "lda", "qda", "knn"]
 

@@ -7,16 +7,16 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..data.sources import source_fingerprint
+from ..evaluation.inference.evidence import Evidence, FitVariance
+from ..evaluation.inference.tested import TestedRows
+from ..evaluation.inference.uncertainty import Estimate, difference, summed_difference
+from ..evaluation.inference.verdict import negligible_difference, outcome
+from ..evaluation.metrics import METRICS, POSITION
 from ..folds import joined
 from ..text import quoted
 from ..wording import runs as wording
 from ..wording.changes import added_and_dropped, changes
 from .comparison import Comparison
-from .inference.evidence import Evidence, FitVariance
-from .inference.tested import TestedRows
-from .inference.uncertainty import Estimate, difference, summed_difference
-from .inference.verdict import negligible_difference, outcome
-from .metrics import METRICS, POSITION
 
 COLUMNS = ["model", "before", "after", "difference", "low", "high", "finding"]
 

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.verdict_tables import shifted, subjects
 from clflab.core import compare
-from clflab.core.evaluation.runs import compare_runs
+from clflab.core.judging.runs import compare_runs
 
 FRAME = shifted(np.random.default_rng(0), 2_000)
 MODELS = ["logistic", "qda"]

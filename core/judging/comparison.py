@@ -12,19 +12,19 @@ import pandas as pd
 from ..arrays import Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
+from ..evaluation.engine import Workbench, run_models
+from ..evaluation.inference.contest import Contest
+from ..evaluation.inference.evidence import Design
+from ..evaluation.inference.verdict import Findings, judge
+from ..evaluation.metrics import DEFAULT_METRIC, METRICS, POSITION
+from ..evaluation.model_result import ModelResult
+from ..evaluation.splits import Plan, make_plan
+from ..evaluation.summary import Leak, OtherReading, Summary, leaderboard
 from ..execution import checkpoint
 from ..experiment import Experiment, ModelConfig, fingerprint
 from ..models.registry import BASELINE_ID
 from ..wording.settings import model_names
-from .engine import Workbench, run_models
-from .inference.contest import Contest
-from .inference.evidence import Design
-from .inference.verdict import Findings, judge
-from .metrics import DEFAULT_METRIC, METRICS, POSITION
-from .model_result import ModelResult
-from .splits import Plan, make_plan
 from .summarising import Summariser, defined
-from .summary import Leak, OtherReading, Summary, leaderboard
 
 Memo = MutableMapping[str, Any]
 BASELINE = ModelConfig(BASELINE_ID)

@@ -9,19 +9,19 @@ from ..arrays import Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..data.sources import source_fingerprint, source_name
+from ..evaluation.inference.chance import GUESSING
+from ..evaluation.inference.contest import Contest
+from ..evaluation.inference.flexibility import Drivers, columns_behind_gain
+from ..evaluation.inference.uncertainty import intervals
+from ..evaluation.inference.verdict import Findings
+from ..evaluation.metrics import METRICS, POSITION, class_scores, confusion
+from ..evaluation.splits import Plan
+from ..evaluation.summary import DataSummary, Leak, ModelSummary, OtherReading, Summary, Tested, Verdict
 from ..experiment import Experiment
 from ..models.registry import BASELINE_ID
 from ..notices import by_urgency
 from ..wording import verdict as wording
 from ..wording.settings import model_names
-from .inference.chance import GUESSING
-from .inference.contest import Contest
-from .inference.flexibility import Drivers, columns_behind_gain
-from .inference.uncertainty import intervals
-from .inference.verdict import Findings
-from .metrics import METRICS, POSITION, class_scores, confusion
-from .splits import Plan
-from .summary import DataSummary, Leak, ModelSummary, OtherReading, Summary, Tested, Verdict
 
 
 def defined(value: float) -> float | None:
