@@ -1,6 +1,6 @@
 """Where fits run (threads or a Dask cluster), and how a caller watches and stops them."""
 
-from .executors import CORES, Threads, executor, in_order, run_all
+from .executors import CORES, Threads, executor, in_order, local_threads, run_all
 from .native import IMPORT_LOCK, WhileInUse, single_blas_thread, single_openmp_thread
 from .watching import WATCHER, Cancelled, Watcher, checkpoint, claim_memory, let_others_first
 
@@ -17,6 +17,7 @@ __all__ = [
     "executor",
     "in_order",
     "let_others_first",
+    "local_threads",
     "run_all",
     "single_blas_thread",
     "single_openmp_thread",

@@ -65,6 +65,11 @@ def executor(cells: int) -> Executor:
     if address := os.environ.get("CLFLAB_SCHEDULER"):
         return Cluster(address)
     claim_memory(cells * TASK_BYTES_PER_CELL)
+    return local_threads(cells)
+
+
+def local_threads(cells: int) -> Threads:
+    """For tasks of about this many cells that are not worth sending to a cluster."""
     return Threads(CORES if cells >= THREADED_CELLS else 1)
 
 

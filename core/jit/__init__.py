@@ -39,7 +39,7 @@ def compiled[F: Callable[..., Any]](function: F) -> F:
 
 
 def inner[F: Callable[..., Any]](function: F) -> F:
-    """A loop that only other loops call. With no way in from Python, it is quicker to compile."""
+    """A loop that only other loops call. It counts no references, so it makes and returns no array."""
     return cast(F, _Deferred(lambda: _compiler().inner_loop(function)))
 
 

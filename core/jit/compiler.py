@@ -50,7 +50,7 @@ def cached_loop(function: Callable[..., Any]) -> Any:
 
 
 def inner_loop(function: Callable[..., Any]) -> Any:
-    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)(function)
 
 
 def type_of(value: Any) -> Any:

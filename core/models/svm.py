@@ -13,7 +13,7 @@ from ..limits import enforce
 from ..settings import setting
 from .base import LinearModel
 from .fit import EVERY_STEP_UP_TO, Fit, Trace
-from .parts.multiclass import OneVsOne, committee_fit
+from .parts.multiclass import OneVsOne, committee_note
 from .rules import Linear
 from .solvers.hinge import GAP, OBJECTIVE, Problem, State, initial_state, newton_steps
 from .solvers.hinge_pairs import solve_pairs
@@ -76,8 +76,8 @@ class SVM(LinearModel):
         if train.classes < MANY_CLASSES or not small:
             return super()._learn_pairs(train)
         weights, gaps = solve_pairs(train.centred, float(self.C), self.tolerance, MAX_STEPS)
-        rules = map(Linear, train.uncentre(weights)[:, None])
-        return committee_fit(OneVsOne, [Fit(rule, _note(gap)) for rule, gap in zip(rules, gaps, strict=True)])
+        rule = OneVsOne(list(map(Linear, train.uncentre(weights)[:, None])))
+        return Fit(rule, committee_note(list(map(_note, gaps.tolist()))))
 
     def _solve(self, train: TrainingSet, state: State) -> Iterator[None]:
         """Sweeps go first where factoring a Hessian is dear. Newton's method finishes what they leave."""

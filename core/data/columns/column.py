@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ...caching import cached_property
-from ...execution import Threads
+from ...execution import local_threads
 from ..table import Table
 from .cells.raw import FEW_LEVELS, HEAD, RawColumn
 from .identifiers import is_serial, named_as_identifier
 from .registry import recognised_type
 
 KEY_COLUMNS = 20  # columns that are enough to tell rows apart
-THREADED_ROWS = 10_000
 
 
 class Column(RawColumn):
@@ -76,8 +75,7 @@ class Columns:
     def parse(self, names: Iterable[str]) -> None:
         """Read a long table's text on all cores now, rather than column by column when it is asked for."""
         texts = [self[name] for name in names if self[name].holds_text]
-        if len(self.table) >= THREADED_ROWS:
-            list(Threads().run(lambda _, column: column.numeric, None, texts))
+        list(local_threads(len(self.table)).run(lambda _, column: column.numeric, None, texts))
 
     @cached_property
     def decimal(self) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import isnan
 
 from ...caching import cached_property
+from ...execution import local_threads
 from ...experiment import ModelConfig
 from ...models.registry import BASELINE_ID, MODELS
 from ..metrics import METRICS, POSITION
@@ -31,11 +32,12 @@ class Contest:
 
     @cached_property
     def evidence(self) -> dict[str, Evidence]:
-        return {
-            key: self.design.evidence(result, self.configs[key].info.erratic)
-            for key, result in self.results.items()
-            if not result.failure
-        }
+        def of(design: Design, key: str) -> Evidence:
+            return design.evidence(self.results[key], self.configs[key].info.erratic)
+
+        keys = [key for key, result in self.results.items() if not result.failure]
+        found = local_threads(self.baseline.scores.size).run(of, self.design, keys)
+        return {keys[position]: evidence for position, evidence in sorted(found)}
 
     @cached_property
     def ranked(self) -> list[str]:

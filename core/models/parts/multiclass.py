@@ -87,7 +87,7 @@ def one_vs_all(learn: Learner, train: TrainingSet) -> Fit:
     for k in range(train.classes):
         checkpoint()
         fits.append(learn(replace(train, y=(train.y == k).astype(np.int64), classes=2)))
-    return committee_fit(OneVsAll, fits)
+    return _of_fits(OneVsAll, fits)
 
 
 def one_vs_one(learn: Learner, train: TrainingSet) -> Fit:
@@ -97,10 +97,14 @@ def one_vs_one(learn: Learner, train: TrainingSet) -> Fit:
         rows = np.sort(np.concatenate([train.members[a], train.members[b]]))
         pair = train.take(rows)
         fits.append(learn(replace(pair, y=(pair.y == b).astype(np.int64), classes=2)))
-    return committee_fit(OneVsOne, fits)
+    return _of_fits(OneVsOne, fits)
 
 
-def committee_fit(committee: Callable[[list[Rule]], Rule], fits: list[Fit]) -> Fit:
-    notes = [fit.note for fit in fits if fit.note]
-    note = f"In {len(notes)} of {len(fits)} two-class problems: {notes[0]}" if notes else ""
-    return Fit(committee([fit.rule for fit in fits]), note)
+def _of_fits(committee: type[Committee], fits: list[Fit]) -> Fit:
+    return Fit(committee([fit.rule for fit in fits]), committee_note([fit.note for fit in fits]))
+
+
+def committee_note(notes: list[str]) -> str:
+    """From one note, which may be empty, for each part."""
+    given = list(filter(None, notes))
+    return f"In {len(given)} of {len(notes)} two-class problems: {given[0]}" if given else ""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ...arrays import Floats, Ints
-from ...jit import compiled, inner, potrf, potrs
+from ...jit import compiled, potrf, potrs
 
 # The share of a column's variance that others must leave unexplained for it to count as new.
 RANK_TOLERANCE = 1e-10
@@ -33,7 +33,10 @@ class PositiveSolver:
 @compiled
 def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
     """The factor of matrix + diag(ridge), after the least widening of the diagonal that allows one."""
-    side, size, _, failed = _lapack_integers(len(matrix), len(matrix))
+    integers = np.empty(3, np.int32)  # Fortran takes them by address
+    side, size, failed = integers[0:], integers[1:], integers[2:]
+    side[0] = _LOWER
+    size[0] = len(matrix)
     while jitter < MAX_JITTER:
         factor = matrix.copy()
         for j in range(len(matrix)):  # relative to each column's own size, so that units do not matter
@@ -48,7 +51,11 @@ def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
 @compiled
 def solve_factored(factor: Floats, rights: Floats) -> None:
     """Replace each row of `rights` by its solution."""
-    side, size, count, failed = _lapack_integers(len(factor), len(rights))
+    integers = np.empty(4, np.int32)
+    side, size, count, failed = integers[0:], integers[1:], integers[2:], integers[3:]
+    side[0] = _LOWER
+    size[0] = len(factor)
+    count[0] = len(rights)
     potrs(
         side.ctypes,
         size.ctypes,
@@ -59,16 +66,6 @@ def solve_factored(factor: Floats, rights: Floats) -> None:
         size.ctypes,
         failed.ctypes,
     )
-
-
-@inner
-def _lapack_integers(size: int, count: int) -> tuple[Ints, Ints, Ints, Ints]:
-    """The triangle, size, count of right-hand sides and status, which Fortran takes by address."""
-    integers = np.empty(4, np.int32)
-    integers[0] = _LOWER
-    integers[1] = size
-    integers[2] = count
-    return integers[0:], integers[1:], integers[2:], integers[3:]
 
 
 def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:

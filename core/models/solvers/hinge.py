@@ -74,10 +74,13 @@ def initial_state(n: int, size: int, C: float) -> State:
     )
 
 
-# Loops take the arrays out of these tuples first, or numba would count references on every row.
 @compiled
 def newton_steps(problem: Problem, state: State, C: float, tolerance: float, max_steps: int) -> None:
     gauges = state.gauges
+    rows = np.empty(len(state.alpha), np.int64)
+    by_row = np.empty(len(state.alpha))
+    ridge = np.empty(len(state.gram))
+    direction = np.empty((1, len(state.gram)))
     measure_gap(problem, state, gauges[SHARPNESS])
     for _ in range(max_steps):
         if gauges[GAP] <= tolerance:
@@ -87,8 +90,12 @@ def newton_steps(problem: Problem, state: State, C: float, tolerance: float, max
                 state.anchor[row] = state.alpha[row]
             gauges[SHARPNESS] = min(gauges[SHARPNESS] * SHARPENING, C * SHARPEST)
             measure_gap(problem, state, gauges[SHARPNESS])
-        band_rows = _update_band(problem, state)
-        decrement = _line_search(problem, state, _newton_direction(state, band_rows))
+        changed, band_rows = _update_band(problem.costs, state.alpha, state.band, state.gram, rows, by_row)
+        if changed:
+            add_upper_gram(problem.dense, problem.hot, rows[:changed], by_row, state.gram)
+        _newton_system(state.sums, state.weights, gauges[SHARPNESS], band_rows, ridge, direction)
+        solve_factored(jittered_cholesky(state.gram, ridge, JITTER), direction)
+        decrement = _line_search(problem, state, direction, by_row)
         measure_gap(problem, state, gauges[SHARPNESS])
         # The smooth problem is solved well enough once its own error is small beside the smoothing's.
         # A short step proves nothing, since rows that enter the band may have blocked it.
@@ -129,14 +136,11 @@ def measure_gap(problem: Problem, state: State, sharpness: float) -> None:
 
 
 @inner
-def _update_band(problem: Problem, state: State) -> int:
-    """Add the rows that entered the band to its Gram matrix, and take out those that left. Gives its size."""
-    dense, hot, _, costs = problem
-    alphas = state.alpha
-    band = state.band
+def _update_band(
+    costs: Floats, alphas: Floats, band: Mask, gram: Floats, rows: Ints, directions: Floats
+) -> tuple[int, int]:
+    """List the rows to add to the band's Gram matrix (+1) or take out (−1). Counts them and the band."""
     n = len(alphas)
-    rows = np.empty(n, np.int64)
-    directions = np.empty(n)
     changed = 0
     band_rows = 0
     for row in range(n):
@@ -148,43 +152,37 @@ def _update_band(problem: Problem, state: State) -> int:
             directions[changed] = 1.0 if within else -1.0
             changed += 1
     if band_rows <= changed:  # starting afresh is cheaper, and sheds rounding errors
-        state.gram[:] = 0
+        gram[:] = 0
         changed = 0
         for row in range(n):
             if band[row]:
                 rows[changed] = row
                 directions[changed] = 1.0
                 changed += 1
-    add_upper_gram(dense, hot, rows[:changed], directions[:changed], state.gram)
-    return band_rows
+    return changed, band_rows
 
 
 @inner
-def _newton_direction(state: State, band_rows: int) -> Floats:
-    """Hessian and gradient are both divided by σ, which leaves the step as it is."""
-    size = len(state.gram)
-    sharpness = state.gauges[SHARPNESS]
-    ridge = np.empty(size)
-    downhill = np.empty((1, size))
-    for j in range(size - 1):
+def _newton_system(
+    sums: Floats, weights: Floats, sharpness: float, band_rows: int, ridge: Floats, downhill: Floats
+) -> None:
+    """Fill what the Hessian adds to the Gram matrix, and the negative gradient, both divided by σ."""
+    for j in range(len(ridge) - 1):
         ridge[j] = 1 / sharpness
-        downhill[0, j] = (state.sums[1, j] - state.sums[0, j] - state.weights[0, j]) / sharpness
+        downhill[0, j] = (sums[1, j] - sums[0, j] - weights[0, j]) / sharpness
     # The intercept has no penalty, so with an empty band nothing else would give it any curvature.
     ridge[-1] = 0.0 if band_rows else 1.0
-    downhill[0, -1] = (state.sums[1, -1] - state.sums[0, -1]) / sharpness
-    solve_factored(jittered_cholesky(state.gram, ridge, JITTER), downhill)
-    return downhill
+    downhill[0, -1] = (sums[1, -1] - sums[0, -1]) / sharpness
 
 
 @inner
-def _line_search(problem: Problem, state: State, direction: Floats) -> float:
+def _line_search(problem: Problem, state: State, direction: Floats, margin_rates: Floats) -> float:
     """Go to the smooth problem's minimum along `direction`. Returns how steeply it fell at first."""
     dense, hot, signs, costs = problem
     margins = state.margins
     anchor = state.anchor
     n = len(signs)
     sharpness = state.gauges[SHARPNESS]
-    margin_rates = np.empty(n)
     for row in range(n):
         margin_rates[row] = signs[row] * row_score(dense, hot, row, direction, 0)
     penalty_slope = 0.0

@@ -4,11 +4,11 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...execution import checkpoint
-from ...jit import compiled, inner
+from ...jit import compiled
 from ..training import TrainingSet
 from .hinge import GAP, Problem, initial_state, newton_steps
 
-_initial_state = inner(initial_state)
+_initial_state = compiled(initial_state)
 
 
 def solve_pairs(train: TrainingSet, C: float, tolerance: float, max_steps: int) -> tuple[Floats, Floats]:
