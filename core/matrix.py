@@ -142,13 +142,18 @@ def _take(values: np.ndarray, rows: slice | Ints) -> np.ndarray:
 
 # These loops beat spelling the one-hot columns out, which multiplies the work by the levels per category.
 @inner
+def _level_weight(weights: Floats, k: int, column: int) -> float:
+    """With no branch, since rows with and without a level come in any order."""
+    return float(weights[k, np.uint32(max(column, 0))] * (column >= 0))
+
+
+@inner
 def row_score(dense: Floats, hot: Ints, row: int, weights: Floats, k: int) -> float:
     score = 0.0
     for j in range(dense.shape[1]):
         score += dense[row, j] * weights[k, j]
     for j in range(hot.shape[1]):
-        if hot[row, j] >= 0:
-            score += weights[k, hot[row, j]]
+        score += _level_weight(weights, k, hot[row, j])
     return float(score + weights[k, -1])
 
 
@@ -212,12 +217,9 @@ def _mirror(upper: Floats) -> None:
 @compiled
 def _add_hot_scores(hot: Ints, weights: Floats, scores: Floats) -> None:
     for k in range(len(weights)):
-        for row in range(len(hot)):
-            score = 0.0
-            for j in range(hot.shape[1]):
-                if hot[row, j] >= 0:
-                    score += weights[k, hot[row, j]]
-            scores[k, row] += score
+        for j in range(hot.shape[1]):
+            for row in range(len(hot)):
+                scores[k, row] += _level_weight(weights, k, hot[row, j])
 
 
 @compiled

@@ -62,7 +62,10 @@ class Gaussians:
 
         self.shrinkage = 0.0
         if not shrinkage and not self.span:
-            self._use(varying[independent_columns(total[np.ix_(varying, varying)])], total, within)
+            independent = train.shared(
+                "independent columns", lambda: independent_columns(total[np.ix_(varying, varying)])
+            )
+            self._use(varying[independent], total, within)
             needed_rows = len(self.columns) * (ROWS_PER_COLUMN if shrinkage is None else 1)
             if self._freedom >= needed_rows and _cholesky(self.pooled, SMALLEST_POOLED_VARIANCE) is not None:
                 return

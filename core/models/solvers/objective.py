@@ -126,5 +126,6 @@ def _systematic_sample(importance: Floats, size: int | None) -> tuple[Ints, Floa
         return np.arange(len(importance)), np.ones(len(importance))
     total = max(float(importance.sum()), NEGLIGIBLE)
     chance = np.minimum(importance * (size / total) + NEGLIGIBLE, 1)
-    rows = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 0.5), prepend=0))
+    reached = np.cumsum(chance)
+    rows = reached.searchsorted(np.arange(0.5, reached[-1]))
     return rows, 1 / chance[rows]

@@ -49,7 +49,7 @@ class Scaling:
             raise ValueError("the scaling does not fit these columns")
         gaps = None
         logged = np.flatnonzero(self.log_unit)
-        for block in blocks(len(rows), len(self)):
+        for block in blocks(len(rows), 4 * len(self)):  # small, since each is passed over six times
             values = numbers.take(rows[block], 0)[:, : len(self)]
             np.maximum(values, self.low, out=values)
             np.minimum(values, self.high, out=values)
