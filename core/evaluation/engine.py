@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain, product
 from time import perf_counter
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..arrays import Ints
 from ..caching import cached_property
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..execution import checkpoint, claim_memory, executor, let_others_first
+from ..execution import Threads, checkpoint, claim_memory, executor, let_others_first
 from ..experiment import EvaluationProtocol, ModelConfig
 from ..limits import enforce
 from ..matrix import Matrix
@@ -90,11 +91,12 @@ def run_models(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[tup
     total_cost = n_folds * sum(config.info.cost + 1 for config in configs)
     spent = 0
     collected: list[dict[int, FoldResult | str]] = [{} for _ in configs]
-    for stage, tasks in enumerate(_stages(bench, configs)):
-        if stage:
+    workers = executor(work)
+    for stage, tasks in enumerate(_stages(bench, configs, isinstance(workers, Threads))):
+        if stage and not _is_textbook(configs[tasks[0][0]]):
             let_others_first()
         items = [(configs[position], number) for position, number in tasks]
-        for index, result in executor(work).run(_run_fold, bench, items):
+        for index, result in workers.run(_run_fold, bench, items):
             position, number = tasks[index]
             spent += configs[position].info.cost + 1
             checkpoint(spent / total_cost)
@@ -103,20 +105,29 @@ def run_models(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[tup
                 yield position, _model_result(bench, [collected[position].pop(n) for n in range(n_folds)])
 
 
-def _stages(bench: Workbench, configs: Sequence[ModelConfig]) -> Iterator[list[Task]]:
+def _is_textbook(config: ModelConfig) -> bool:
+    return config.info.family == "textbook"
+
+
+def _stages(bench: Workbench, configs: Sequence[ModelConfig], local: bool) -> list[list[Task]]:
     """The textbook models' tasks, then the others', which could only slow the first by starting sooner."""
-    costs = [config.info.cost for config in configs]
-    for textbook in (True, False):
-        positions = [p for p, config in enumerate(configs) if (config.info.family == "textbook") == textbook]
-        tasks = [(position, number) for position in positions for number in range(len(bench.plan))]
-        if bench.keeps_folds:
-            tasks.sort(key=lambda task: costs[task[0]])
-        elif textbook:  # one fold at a time, in a round for the quick models and a round for the slow ones
-            tasks.sort(key=lambda task: (costs[task[0]] > QUICK_COST, task[1], -costs[task[0]]))
-        else:  # one fold at a time, and a blend after the fits that it reuses
-            tasks.sort(key=lambda task: (task[1], costs[task[0]]))
-        if tasks:
-            yield tasks
+    folds = range(len(bench.plan))
+    by_cost = sorted(range(len(configs)), key=lambda position: configs[position].info.cost)
+    textbook = [position for position in by_cost if _is_textbook(configs[position])]
+    others = [position for position in by_cost if position not in textbook]
+    if bench.keeps_folds:
+        stages = [list(product(positions, folds)) for positions in (textbook, others)]
+    else:
+        quick = [position for position in textbook if configs[position].info.cost <= QUICK_COST]
+        slow = [[(position, number) for position in textbook[len(quick) :]] for number in folds]
+        stages = [
+            [(position, number) for number in folds for position in reversed(quick)],
+            # KNN uses all cores by itself, so starting the next fold early would only take more memory.
+            *(slow if local else [list(chain(*slow))]),
+            # A blend comes after the fits that it reuses.
+            [(position, number) for number in folds for position in others],
+        ]
+    return list(filter(None, stages))
 
 
 def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | str:
@@ -142,7 +153,7 @@ def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | s
     return FoldResult(
         metrics=metrics,
         scores=scores,
-        predicted=predicted,
+        predicted=predicted.astype(np.int16),
         probabilistic=rule.probabilistic,
         offset=rule.offset,
         seconds=seconds,

@@ -114,10 +114,13 @@ def _split(
             columns = read(as_text, MAX_RECORD_MEGABYTES * 2**20, set_aside)
         except pa.ArrowInvalid:
             raise _endless_record(data) from None
+    pool = pa.default_memory_pool()
     for position in range(width):  # one at a time, so that the table is never held twice
         if columns[position].type == pa.float64():
             columns[position] = columns[position].to_numpy()
-    pa.default_memory_pool().release_unused()
+            if columns[position].nbytes > BLOCK_BYTES:
+                pool.release_unused()
+    pool.release_unused()
     return columns, ragged
 
 
