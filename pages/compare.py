@@ -115,8 +115,9 @@ def _pairs(comparison: Comparison) -> None:
         return
     show.chart(
         grids.pairwise(table),
-        "Each cell is the lead of the row's model over the column's, on held-out rows. Better and worse mean "
-        f"that its interval leaves out zero, and as good means that it lies within {negligible:g} of zero.",
+        "Each cell shows how far the row's model leads the column's on held-out rows. A model is called "
+        "better or worse if the interval of that lead leaves out zero. It is called as good if the whole "
+        f"interval lies within {negligible:g} of zero.",
     )
 
 

@@ -17,9 +17,9 @@ TUNING_HEIGHT = 160
 MAX_DOTTED_POINTS = 30
 
 
-def boundary_chart(plane: Plane, name: str, boundary: Boundary, height: int = BOUNDARY_HEIGHT) -> Spec:
+def boundary_chart(plane: Plane, name: str, boundary: Boundary) -> Spec:
     shading = planes.regions(boundary.regions, class_palette(plane.study))
-    return planes.picture(plane, shading, title=f"{name}: {boundary.accuracy:.0%}", height=height)
+    return planes.picture(plane, shading, title=f"{name}: {boundary.accuracy:.0%}", height=BOUNDARY_HEIGHT)
 
 
 def tuning_chart(comparison: Comparison, key: str) -> Spec:

@@ -47,11 +47,11 @@ def fold_scores(summary: Summary) -> Spec:
     )
 
 
-def bars(table: pd.DataFrame, title: str, colours: Palette | None = None, by: str = "name") -> Spec:
+def bars(table: pd.DataFrame, title: str, colours: Palette | None = None) -> Spec:
     """`name` and `value`, and whiskers if there are `low` and `high`."""
     x = number("value", title, zero=True)
     y = names("name", None, list(table["name"]), labelLimit=200)
-    shade = {"color": colour(by, colours, legend=by != "name")} if colours else {}
+    shade = {"color": colour("name", colours, legend=False)} if colours else {}
     hover = text_tips(name="Name") + number_tips(value=title)
     layers = [layer(table, "bar", {"color": BLUE}, x=x, y=y, tooltip=hover, **shade)]
     if "low" in table:

@@ -65,7 +65,8 @@ def calibration_section(comparison: Comparison, key: str) -> None:
         with st.container():
             show.table(computed(_every_model, comparison), {"Slope": "%.2f", "Brier score": "%.3f"})
             show.note(
-                "A slope under 1 is too extreme, and one over 1 too cautious. A lower Brier score is better."
+                "A slope under 1 means that the model's probabilities are too extreme, and a slope over 1 "
+                "that they are too cautious. The Brier score is their squared error, so lower is better."
             )
 
 

@@ -13,9 +13,9 @@ from ..jobs.waiting import computed
 SUMMARY_COLUMNS = 8
 
 
-def summary(comparison: Comparison, key: str | None = None) -> None:
-    """The sentence and the chart alone, by default for the recommended model."""
-    if key := key or comparison.summary.verdict.choice:
+def summary(comparison: Comparison) -> None:
+    """The sentence and the chart alone, for the recommended model."""
+    if key := comparison.summary.verdict.choice:
         _answer(comparison, key, SUMMARY_COLUMNS)
         show.note(sentences.NOT_CAUSES)
 

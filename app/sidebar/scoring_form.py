@@ -18,7 +18,10 @@ SWITCHES = {
         "Tune each model",
         "Picks each model's main setting inside the training rows, so scores stay honest. Slower.",
     ),
-    "balanced": ("Weight classes equally", "Makes a rare class count as much as a common one in training."),
+    "balanced": (
+        "Weight classes equally",
+        "Makes a mistake on a rare class count for more, so that every class matters equally.",
+    ),
     "calibrate": (
         "Give every model probabilities",
         "Learns probabilities, inside the training rows, for models that have none.",
