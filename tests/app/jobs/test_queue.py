@@ -9,7 +9,7 @@ from clflab.app.jobs import budget
 from clflab.app.jobs.cache import Cache
 from clflab.app.jobs.job import Visitor
 from clflab.app.jobs.queue import Queue
-from clflab.core.execution import Cancelled, checkpoint, claim_memory
+from clflab.core.execution import Cancelled, checkpoint, claim_memory, let_others_first
 
 MB = 10**6
 
@@ -82,6 +82,17 @@ def test_a_long_job_stands_still_while_a_short_one_has_its_turn(monkeypatch):
     assert queue.submit("short", steps_taken_meanwhile, guest(), "page").future.result(30) == 0
     assert not long.future.done()
     visitor.wants.clear()
+
+
+def test_a_job_whose_first_results_are_out_gives_way_to_a_new_one(monkeypatch):
+    monkeypatch.setattr("clflab.app.jobs.job.FIRST_TURN_SECONDS", 10)  # so that time alone does not do it
+    queue, visitor = Queue(Cache(10**6), turns=1), guest()
+    first = queue.submit("first", lambda: (let_others_first(), endless()), visitor, "page")
+    try:
+        assert queue.submit("second", lambda: 7, guest(), "page").future.result(5) == 7
+        assert not first.future.done()
+    finally:
+        visitor.wants.clear()
 
 
 def test_a_panic_in_a_library_ends_the_job_with_a_sentence():
