@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from itertools import chain, product
+from itertools import product
 from time import perf_counter
 
 import numpy as np
@@ -119,15 +119,19 @@ def _stages(bench: Workbench, configs: Sequence[ModelConfig], local: bool) -> li
         stages = [list(product(positions, folds)) for positions in (textbook, others)]
     else:
         quick = [position for position in textbook if configs[position].info.cost <= QUICK_COST]
-        slow = [[(position, number) for position in textbook[len(quick) :]] for number in folds]
+        slow = textbook[len(quick) :]
+        # KNN uses all of this machine's cores by itself, so a second fold would only take more memory.
+        rounds = [[number] for number in folds] if local else [list(folds)]
         stages = [
-            [(position, number) for number in folds for position in reversed(quick)],
-            # KNN uses all cores by itself, so starting the next fold early would only take more memory.
-            *(slow if local else [list(chain(*slow))]),
-            # A blend comes after the fits that it reuses.
-            [(position, number) for number in folds for position in others],
+            _fold_by_fold(quick[::-1], folds),
+            *(_fold_by_fold(slow, numbers) for numbers in rounds),
+            _fold_by_fold(others, folds),  # a blend comes after the fits that it reuses
         ]
     return list(filter(None, stages))
+
+
+def _fold_by_fold(positions: Sequence[int], numbers: Sequence[int]) -> list[Task]:
+    return [(position, number) for number in numbers for position in positions]
 
 
 def _run_fold(bench: Workbench, item: tuple[ModelConfig, int]) -> FoldResult | str:

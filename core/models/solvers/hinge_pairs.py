@@ -8,7 +8,7 @@ from ...jit import compiled
 from ..training import TrainingSet
 from .hinge import GAP, Problem, initial_state, newton_steps
 
-_initial_state = compiled(initial_state)
+_initial_state = compiled(initial_state)  # a single SVM calls it plain, and so need not compile it
 
 
 def solve_pairs(train: TrainingSet, C: float, tolerance: float, max_steps: int) -> tuple[Floats, Floats]:
