@@ -110,7 +110,8 @@ def test_back_returns_to_the_last_page(site, visit):
     user.go("Data")
     user.go("Training")
     for title in ("Data", "Which classifier should I use?"):
-        user.page.go_back()
+        with user.socket.expect_event("framesent"):  # until it asks for a run, the old page looks idle
+            user.page.go_back()
         user.settle()
         assert user.text.startswith(title)
 
