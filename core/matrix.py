@@ -14,6 +14,7 @@ from .execution import claim_memory
 from .jit import compiled, inner
 
 GRAM_BLOCK = 256
+CACHE_DIVISOR = 8  # blocks this many times smaller than usual stay in a core's own cache
 MANY_WEIGHTS = 32
 FEW_LEVELS = 16  # in a category, on average
 
@@ -94,7 +95,7 @@ class Matrix:
             return weights @ np.column_stack([self.full(), np.ones(len(self))]).T
         scores = self._dense_scores(weights)
         if self.hot.shape[1]:
-            _add_hot_scores(self.hot, np.ascontiguousarray(weights), scores)
+            _add_hot_scores(self.hot, _without_intercept(weights), scores)
         return scores
 
     def _is_quicker_spelled_out(self, n_weights: int) -> bool:
@@ -106,8 +107,7 @@ class Matrix:
         """The same without compiled code, which takes longer to load than one pass over the rows."""
         scores = self._dense_scores(weights)
         if self.hot.shape[1]:
-            padded = weights.copy()
-            padded[:, -1] = 0  # what a row with no level picks
+            padded = _without_intercept(weights)
             for rows in blocks(len(self), self.hot.shape[1] * len(weights)):
                 scores[:, rows] += padded.take(np.maximum(self.hot[rows].T, -1), axis=1).sum(axis=1)
         return scores
@@ -119,13 +119,27 @@ class Matrix:
         scores += weights[:, -1:]
         return scores
 
+    def squared_lengths(self, weights: Floats) -> Floats:
+        """Σ (w·x + b)² over `weights` (m, width + 1), for each row."""
+        if weights.shape[1] != self.width + 1:
+            raise ValueError(f"{weights.shape[1]} weights do not fit {self.width} columns")
+        by_column = np.ascontiguousarray(weights.T)
+        lengths = np.empty(len(self))
+        for rows in blocks(len(self), CACHE_DIVISOR * len(weights)):
+            scores = self.dense[rows] @ by_column[: self.dense.shape[1]]
+            scores += by_column[-1]
+            if self.hot.shape[1]:
+                _add_hot_rows(self.hot[rows], by_column, scores)
+            lengths[rows] = np.vecdot(scores, scores)
+        return lengths
+
     def sums(self, multiples: Floats) -> Floats:
         """Σ multiple·(x, 1) for each row of `multiples` (m, n): shape (m, width + 1)."""
         sums = np.zeros((len(multiples), self.width + 1))
         sums[:, : self.dense.shape[1]] = multiples @ self.dense
-        sums[:, -1] = multiples.sum(axis=1)
         if self.hot.shape[1]:
             _add_hot_sums(self.hot, np.ascontiguousarray(multiples), sums)
+        sums[:, -1] = multiples.sum(axis=1)  # over what the rows with no level left there
         return sums
 
     def gram(self, rows: Ints, weights: Floats) -> Floats:
@@ -134,6 +148,13 @@ class Matrix:
         add_upper_gram(self.dense, self.hot, rows, weights, upper)
         _mirror(upper)
         return upper
+
+
+def _without_intercept(weights: Floats) -> Floats:
+    """A row with no level picks the last weight, so that must be 0."""
+    padded = weights.copy()
+    padded[:, -1] = 0
+    return padded
 
 
 def _take(values: np.ndarray, rows: slice | Ints) -> np.ndarray:
@@ -145,6 +166,17 @@ def _take(values: np.ndarray, rows: slice | Ints) -> np.ndarray:
 def _level_weight(weights: Floats, k: int, column: int) -> float:
     """With no branch, since rows with and without a level come in any order."""
     return float(weights[k, np.uint32(max(column, 0))] * (column >= 0))
+
+
+@inner
+def _or_last(column: int, weights: Floats) -> np.uint32:
+    """Unsigned, so that "no level" is larger than any column."""
+    return min(np.uint32(column), np.uint32(weights.shape[1] - 1))
+
+
+@inner
+def _add_to_level(weights: Floats, k: int, column: int, amount: float) -> None:
+    weights[k, np.uint32(max(column, 0))] += amount * (column >= 0)
 
 
 @inner
@@ -162,8 +194,7 @@ def add_row(dense: Floats, hot: Ints, row: int, multiple: float, weights: Floats
     for j in range(dense.shape[1]):
         weights[k, j] += multiple * dense[row, j]
     for j in range(hot.shape[1]):
-        if hot[row, j] >= 0:
-            weights[k, hot[row, j]] += multiple
+        _add_to_level(weights, k, hot[row, j], multiple)
     weights[k, -1] += multiple
 
 
@@ -177,6 +208,7 @@ def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: 
     weighted = np.empty((size, p))
     product = np.empty((p, p))
     crossed = np.zeros((last + 1 - p, p))  # one-hot columns and the constant, against dense ones
+    ones = np.empty(hot.shape[1], np.uint32)  # the one-hot columns that hold a 1 in a row
     for start in range(0, len(rows), GRAM_BLOCK):
         count = min(GRAM_BLOCK, len(rows) - start)
         for i in range(count):
@@ -188,15 +220,17 @@ def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: 
             for j in range(p):
                 crossed[last - p, j] += weighted[i, j]
             gram[last, last] += weight
+            n_ones = 0
             for a in range(hot.shape[1]):
-                column = hot[row, a]
-                if column >= 0:
-                    gram[column, last] += weight
-                    for j in range(p):
-                        crossed[column - p, j] += weighted[i, j]
-                    for b in range(a, hot.shape[1]):
-                        if hot[row, b] >= 0:
-                            gram[column, hot[row, b]] += weight
+                ones[n_ones] = hot[row, a]
+                n_ones += hot[row, a] >= 0
+            for a in range(n_ones):
+                column = ones[a]
+                gram[column, last] += weight
+                for j in range(p):
+                    crossed[column - p, j] += weighted[i, j]
+                for b in range(a, n_ones):
+                    gram[column, ones[b]] += weight
         if p:
             np.dot(weighted[:count].T, plain[:count], product)
             for i in range(p):
@@ -217,15 +251,27 @@ def _mirror(upper: Floats) -> None:
 @compiled
 def _add_hot_scores(hot: Ints, weights: Floats, scores: Floats) -> None:
     for k in range(len(weights)):
-        for j in range(hot.shape[1]):
-            for row in range(len(hot)):
-                scores[k, row] += _level_weight(weights, k, hot[row, j])
+        for row in range(len(hot)):
+            score = 0.0
+            for j in range(hot.shape[1]):
+                score += weights[k, _or_last(hot[row, j], weights)]
+            scores[k, row] += score
 
 
 @compiled
 def _add_hot_sums(hot: Ints, multiples: Floats, sums: Floats) -> None:
     for k in range(len(multiples)):
         for row in range(len(hot)):
+            multiple = multiples[k, row]
             for j in range(hot.shape[1]):
-                if hot[row, j] >= 0:
-                    sums[k, hot[row, j]] += multiples[k, row]
+                sums[k, _or_last(hot[row, j], sums)] += multiple
+
+
+@compiled
+def _add_hot_rows(hot: Ints, by_column: Floats, scores: Floats) -> None:
+    for row in range(len(hot)):
+        for j in range(hot.shape[1]):
+            column = hot[row, j]
+            if column >= 0:
+                for k in range(scores.shape[1]):
+                    scores[row, k] += by_column[column, k]

@@ -50,7 +50,8 @@ def cached_loop(function: Callable[..., Any]) -> Any:
 
 
 def inner_loop(function: Callable[..., Any]) -> Any:
-    return numba.njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)(function)
+    # A call passes seven words for each array, which takes longer than a short row's whole product.
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, _nrt=False, **OPTIONS)(function)
 
 
 def type_of(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import lapack
 
-from ..arrays import Floats, Ints, blocks, spaced
+from ..arrays import Floats, Ints, spaced
 from ..errors import InputError
 from ..execution import checkpoint
 from ..limits import enforce
@@ -38,12 +38,8 @@ class Quadratic(Rule):
     constants: Floats
 
     def scores(self, X: Matrix) -> Floats:
-        scores = np.empty((len(self.constants), len(X)))
-        for rows in blocks(len(X), self.whiteners.shape[1]):
-            for k, whitener in enumerate(self.whiteners):
-                white = X[rows].scores(whitener)
-                scores[k, rows] = self.constants[k] - np.einsum("ij,ij->j", white, white) / 2
-        return contrast(scores)
+        lengths = np.array([X.squared_lengths(whitener) for whitener in self.whiteners])
+        return contrast(self.constants[:, None] - lengths / 2)
 
 
 class Gaussians:

@@ -12,6 +12,9 @@ from .rules import Linear, contrast
 from .solvers.algebra import PositiveSolver, independent_columns
 from .training import TrainingSet
 
+MAX_GUESS_COLUMNS = 200
+MAX_STRETCH = 5  # classes that can be separated would be stretched without end
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class LeastSquares(LinearModel):
@@ -41,3 +44,15 @@ def least_squares(train: TrainingSet, l2: float) -> Floats:
         weights[:, used] = PositiveSolver(system, jitter=1e-15).solve(products[:, used])
     weights[:, -1] = sums[:, -1] / gram[-1, -1] - weights[:, :-1] @ mean
     return train.uncentre(weights)
+
+
+def rough_boundary(train: TrainingSet, l2: float) -> Floats | None:
+    """About half of two classes' log-odds, for a convex solver to start from. None where that would not pay.
+
+    Least squares has LDA's direction, and is shorter by the share of the labels that it leaves unexplained.
+    """
+    if train.classes > 2 or train.X.width > min(MAX_GUESS_COLUMNS, len(train) // 2):
+        return None
+    weights = least_squares(train, l2)
+    explained = np.vdot(weights, contrast(train.class_weights[:, None] * train.class_sums)) / len(train)
+    return weights / max(1 - float(explained), 1 / MAX_STRETCH)

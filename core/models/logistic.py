@@ -15,7 +15,7 @@ from ..matrix import Matrix
 from ..settings import setting
 from .base import LinearModel
 from .fit import TRACE_STEPS, Fit, Trace
-from .least_squares import least_squares
+from .least_squares import least_squares, rough_boundary
 from .rules import Linear, decide
 from .solvers.descent import gradient_descent, stochastic_descent
 from .solvers.newton import LARGEST_HESSIAN, newton, quasi_newton
@@ -27,6 +27,7 @@ OVERFLOW = 1e50
 MAX_STEPS = 2_000
 UNPENALISED_TOLERANCE = 1e-13  # tight enough to tell an optimum from separation
 TUNING_TOLERANCE = 1e-6
+LOG_ODDS_PER_TARGET = 2  # near zero, the log-odds are twice the mean of ±1 labels
 RESTING_CHANGE = 0.01  # in log-odds
 # Finding the span takes as long as a pass over dense rows for every ten of them.
 MAX_SPAN_ROWS = 1_000
@@ -68,6 +69,11 @@ class Logistic(LinearModel):
     def _second_order(self) -> bool:
         return self.optimiser in ("auto", "newton")
 
+    @property
+    def _plain(self) -> bool:
+        """Whether it runs to the optimum of a smooth objective, by any route."""
+        return self.optimiser == "auto" and not self.l1 and self.steps == MAX_STEPS
+
     def _coordinates(self, train: TrainingSet) -> tuple[TrainingSet, Callable[[Floats], Floats]]:
         """Easier rows with the same optimum, and the way back. They would change gradient descent's path."""
         if not self._second_order:
@@ -77,7 +83,7 @@ class Logistic(LinearModel):
     def _learn(self, train: TrainingSet) -> Fit:
         rows, restore = self._coordinates(train)
         objective = CrossEntropy(rows, self.l2, self.l1)
-        first = least_squares(rows, 1.0) if self.start == "least_squares" else np.zeros(objective.shape)
+        first = self._first_weights(rows)
         path = [(0, 0.0, first)]
         began = perf_counter()
         step = 0
@@ -106,9 +112,18 @@ class Logistic(LinearModel):
             Trace(steps, steps / per_pass, visited, seconds) if self.trace else None,
         )
 
+    def _first_weights(self, train: TrainingSet) -> Floats:
+        if self.start == "least_squares":
+            return least_squares(train, 1.0)
+        # Where there is one optimum and nobody watches the way there, the start only changes the time.
+        if self._plain and self.l2 and not self.trace:
+            half = rough_boundary(train, LOG_ODDS_PER_TARGET**2 * self.l2)
+            if half is not None:
+                return LOG_ODDS_PER_TARGET * half
+        return np.zeros((train.outputs, train.X.width + 1))
+
     def scores_along(self, name: str, values: Sequence[float], train: TrainingSet, X: Matrix) -> list[Floats]:
-        plain = self.optimiser == "auto" and self.degree == 1 and not self.l1 and self.steps == MAX_STEPS
-        if name != "l2" or not plain or not self._learns_directly(train):
+        if name != "l2" or not self._plain or self.degree > 1 or not self._learns_directly(train):
             return super().scores_along(name, values, train, X)
         return [rule.scores(X) for rule in l2_path(train.unweighted, values, TUNING_TOLERANCE)]
 

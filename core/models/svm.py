@@ -13,9 +13,10 @@ from ..limits import enforce
 from ..settings import setting
 from .base import LinearModel
 from .fit import EVERY_STEP_UP_TO, Fit, Trace
+from .least_squares import rough_boundary
 from .parts.multiclass import OneVsOne, committee_note
 from .rules import Linear
-from .solvers.hinge import GAP, OBJECTIVE, Problem, State, initial_state, newton_steps
+from .solvers.hinge import GAP, OBJECTIVE, Problem, State, initial_state, newton_steps, start_from
 from .solvers.hinge_pairs import solve_pairs
 from .solvers.hinge_sweeps import sweep
 from .training import TrainingSet
@@ -94,6 +95,9 @@ class SVM(LinearModel):
             while spent * visit < SWEEPING_STEPS * factoring:
                 spent += sweep(problem, state, squared_lengths, pull, order, spent)
                 yield
+        elif (guess := rough_boundary(train, 1 / self.C)) is not None:
+            start_from(guess, train, state, self.C)
+            yield
         stride = 1 if self.trace else int(NANOSECONDS_BETWEEN_CHECKPOINTS / (factoring + len(X) * visit)) + 1
         for done in range(0, MAX_STEPS, stride):
             newton_steps(problem, state, float(self.C), self.tolerance, min(stride, MAX_STEPS - done))

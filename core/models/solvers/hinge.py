@@ -17,6 +17,7 @@ from ..training import TrainingSet
 from .algebra import JITTER, jittered_cholesky, solve_factored
 
 SHARPENING = 4.0  # σ grows by this factor
+NEAR_SHARPNESS = 3.0  # the first σ after a good guess, in multiples of C
 SHARPEST = 1e7  # σ, in multiples of C; beyond it, rounding in the margins would swamp α
 SETTLED_SHARE = 0.05  # of the smoothing's own error
 ROUNDING = 1e-14  # as a share of the objective
@@ -72,6 +73,13 @@ def initial_state(n: int, size: int, C: float) -> State:
         gram=np.zeros((size, size)),
         gauges=gauges,
     )
+
+
+def start_from(weights: Floats, train: TrainingSet, state: State, C: float) -> None:
+    """Near the optimum few rows need be in the band, which saves the dearest steps."""
+    state.weights[:] = weights
+    state.margins[:] = train.signs * train.X.scores(weights)[0]
+    state.gauges[SHARPNESS] = C * NEAR_SHARPNESS
 
 
 @compiled

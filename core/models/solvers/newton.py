@@ -18,7 +18,6 @@ LARGEST_HESSIAN = 4_000
 NEGLIGIBLE_LOSS = 1e-9
 CHEAP_HESSIAN_STEPS = 3  # a Hessian that costs no more gradient steps than this is built from the start
 LARGEST_BLOCK = 500
-BLOCK_PATIENCE = 8
 BLOCK_ROWS_PER_COLUMN = 10
 MIN_BLOCK_ROWS = 500
 SAMPLED_JITTER = 1e-9
@@ -116,8 +115,6 @@ def quasi_newton(objective: CrossEntropy, point: Point, tolerance: float) -> Ite
     outputs, size = objective.shape
     # Where softmax's whole Hessian is dear, each class's own block does nearly as well.
     by_class = patience > CHEAP_HESSIAN_STEPS and outputs > 1 and size <= LARGEST_BLOCK
-    if by_class:
-        patience = BLOCK_PATIENCE
 
     def from_hessian(at: Point) -> _InverseHessian:
         if by_class:
@@ -139,7 +136,9 @@ def quasi_newton(objective: CrossEntropy, point: Point, tolerance: float) -> Ite
         yield point
         if finished:
             return
-        if steps % patience == 0:
+        # The blocks change most in the first steps, so they are renewed after steps 1, 2, 4 and so on.
+        renew = steps.bit_count() == 1 if by_class else steps % patience == 0
+        if renew:
             inverse = from_hessian(point)
         else:
             inverse.remember(previous, point)

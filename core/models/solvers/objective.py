@@ -108,7 +108,7 @@ def _losses(scores: Floats, y: Ints, probabilities: Floats) -> tuple[Floats, Flo
     """Each row's loss and its slope in the scores. Fills `probabilities`, and spoils `scores`."""
     if len(scores) == 1:
         small = np.exp(-np.abs(scores))
-        np.divide(np.where(scores > 0, 1, small), 1 + small, out=probabilities)
+        np.divide(np.maximum(small, scores > 0), 1 + small, out=probabilities)
         return (np.log1p(small) + (np.maximum(scores, 0) - scores * y))[0], probabilities - y
     true_class = (y, np.arange(len(y)))
     scores -= scores.max(axis=0)
