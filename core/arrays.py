@@ -11,6 +11,7 @@ type Ints = NDArray[np.integer[Any]]
 type Mask = NDArray[np.bool_]
 
 BLOCK_CELLS = 500_000
+CACHE_DIVISOR = 4  # a block that is passed over several times is this many times smaller
 
 
 def blocks(rows: int, width: int) -> Iterator[slice]:

@@ -9,12 +9,11 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Ints, Mask, blocks
+from .arrays import CACHE_DIVISOR, Floats, Ints, Mask, blocks
 from .execution import claim_memory
 from .jit import compiled, inner
 
 GRAM_BLOCK = 256
-CACHE_DIVISOR = 8  # blocks this many times smaller than usual stay in a core's own cache
 MANY_WEIGHTS = 32
 FEW_LEVELS = 16  # in a category, on average
 

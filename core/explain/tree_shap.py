@@ -16,7 +16,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..execution import checkpoint
 from ..jit import compiled, inner
-from ..models.parts.trees import Splits, TreeSum, level_goes_left, number_goes_left
+from ..models.parts.tree_scoring import Splits, level_goes_left, number_goes_left
+from ..models.parts.trees import TreeSum
 
 BLOCK_ROWS = 128
 MIN_SHARE = 1e-12  # of a parent's rows that go to a child

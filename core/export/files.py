@@ -63,21 +63,16 @@ def _spelled(column: pd.Series[Any], decimal: str) -> Text:
 
 
 def _defused(text: Text) -> Text:
-    if _are_plain_numbers(text):
-        return text
-    risky = pc.match_substring_regex(text, _FORMULA)
+    # Plain numbers are set aside first, as that is far quicker than a pattern.
+    doubtful = pc.invert(pc.is_in(pc.ascii_rtrim(text, "0123456789.,"), pa.array(["", "-"])))
+    cells = text.filter(doubtful)
+    risky = pc.match_substring_regex(cells, _FORMULA)
+    if pc.any(risky).as_py():
+        risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER))
     if not pc.any(risky).as_py():
         return text
-    risky = pc.and_not(risky, pc.match_substring_regex(text, _NUMBER))
-    return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
-
-
-def _are_plain_numbers(text: Text) -> bool:
-    """Whether there are only digits, decimal marks and leading minus signs: far quicker than a pattern."""
-    others = _joined(text).translate(None, b"0123456789.,")
-    if others.strip(b"-"):
-        return False
-    return not others or len(others) == pc.sum(pc.starts_with(text, "-")).as_py()
+    defused = pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
+    return pc.replace_with_mask(text, doubtful, defused)
 
 
 def _quoted(text: Text, separator: str, blanks_vanish: bool) -> Text:

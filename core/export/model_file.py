@@ -13,12 +13,12 @@ from ..data.readers.reading import load
 from ..errors import InputError
 from ..evaluation.fitting import Trained, Trainer
 from ..execution import single_blas_thread
-from ..judging.comparison import Comparison
 from ..text import listed, quoted
 from ..version import version
 from .formats import DAMAGED, unpacked
 from .plain import from_plain
 from .saved_model import Record, SavedModel
+lazy from ..judging.comparison import Comparison
 
 RECORDED_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 SCORED_ROWS = 20_000  # how many rows a saved model is expected to score at once, for its time budget

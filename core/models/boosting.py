@@ -14,7 +14,7 @@ from .fit import Fit
 from .parts.challenger import Challenger
 from .parts.scikit import scikit_learn_call
 from .parts.tree_inputs import TreeInputs, leaf_rows
-from .parts.trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links
+from .parts.trees import BEYOND_ALL, NO_LEVELS, TreeSum, joined_links, mean_of_trees
 from .rules import Rule, WeightedSum
 from .training import TrainingSet
 
@@ -126,7 +126,10 @@ class Boosting(Challenger):
             validation_scores.append(boosters[-1].scores(validation.X))
         if train.final and in_time_order:  # the rows that it stopped on are the latest, and the most use
             boosters = [self._boost(train, boosters[0].booster.n_iter_)]
-        rule = WeightedSum(list(boosters), np.full(len(boosters), 1 / len(boosters)))
+        rule: Rule = WeightedSum(list(boosters), np.full(len(boosters), 1 / len(boosters)))
+        first, *others = boosters
+        if others and all(other.inputs.same_as(first.inputs) for other in others):
+            rule = mean_of_trees([booster.plain() for booster in boosters])
         return Fit(rule, validation_scores=validation_scores)
 
     def _boost(

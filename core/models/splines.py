@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, blocks
+from ..arrays import CACHE_DIVISOR, Floats, Ints, blocks
 from ..matrix import Matrix
 from ..settings import setting
 from .fit import Fit
@@ -95,7 +95,7 @@ class Spline(Rule):
         return np.insert(encoded, len(self.basis.centres), self.basis.bent)
 
     def scores(self, X: Matrix) -> Floats:
-        parts = (X[rows] for rows in blocks(len(X), X.stored + len(self.basis.bent)))
+        parts = (X[rows] for rows in blocks(len(X), CACHE_DIVISOR * (X.stored + len(self.basis.bent))))
         return np.hstack([self.inner.scores(self.expanded(part)) for part in parts])
 
 

@@ -51,6 +51,11 @@ class TreeInputs:
         kept = telling_columns(train, np.array(numbers, np.int64), MAX_NUMBERS)
         return cls(np.array(categories, np.int64), levels, kept)
 
+    def same_as(self, other: TreeInputs) -> bool:
+        mine = [self.categories, self.numbers, *self.levels]
+        theirs = [other.categories, other.numbers, *other.levels]
+        return len(mine) == len(theirs) and all(map(np.array_equal, mine, theirs, strict=True))
+
     def __len__(self) -> int:
         return len(self.categories) + len(self.numbers)
 

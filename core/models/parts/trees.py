@@ -1,35 +1,22 @@
 """Decision trees as flat arrays: the form in which boosting, a tree and a forest are saved and explained."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints
 from ...caching import cached_property
 from ...execution import checkpoint
-from ...jit import compiled, inner
 from ...matrix import Matrix
 from ..rules import Rule
 from .tree_inputs import TreeInputs
+from .tree_scoring import Splits, TreeScorer
 
 LEAF = -1
 NO_LEVELS = -1
-WORD_BITS = 32
 WORDS_PER_SET = 8
 BEYOND_ALL = 1e300  # the threshold that parts gaps from all numbers; JSON has no infinity
-BLOCK_ROWS = 1024
-BUSY_SHARE = 0.03
-
-
-class Splits(NamedTuple):
-    """The arrays of a `TreeSum` that steer a row, in a form that compiled code takes."""
-
-    links: Ints
-    thresholds: Floats
-    gaps_left: Ints
-    level_sets: Ints
-    levels: Ints
+BLOCK_ROWS = 2048
 
 
 @dataclass(frozen=True)
@@ -76,7 +63,7 @@ class TreeSum(Rule):
             ((children > inner[:, None]) & (children < tree_ends[inner, None])).all()
             and ((self.outputs >= 0) & (self.outputs <= len(self.start) - self.values.shape[1])).all()
             and (self.links[:, 0] < len(self.inputs)).all()
-            and (self.links[inner[on_levels], 0] < len(self.inputs.categories)).all()
+            and (on_levels == (self.links[inner, 0] < len(self.inputs.categories))).all()
             and (self.level_sets < len(self.levels)).all()
         )
 
@@ -90,81 +77,45 @@ class TreeSum(Rule):
         return np.append(self.roots[1:], len(self.links))
 
     @cached_property
-    def _busy(self) -> Mask:
-        """The inner nodes that so many rows reach that testing all rows at once is the quicker way."""
-        root_cover = np.repeat(self.cover[self.roots], self.ends - self.roots)
-        return np.asarray((self.links[:, 0] >= 0) & (self.cover > BUSY_SHARE * root_cover))
+    def _scorer(self) -> TreeScorer:
+        return TreeScorer(self.splits, self.roots, self.outputs, self.values, self.cover)
 
     def scores(self, X: Matrix) -> Floats:
-        trees = (self.roots, self.ends, self.outputs)
-        scores = np.repeat(self.start[:, None], len(X), axis=1)
-        for first in range(0, len(X), BLOCK_ROWS):
+        parts = []
+        for first in range(0, max(len(X), 1), BLOCK_ROWS):
             checkpoint()
             columns = np.ascontiguousarray(self.inputs.of(X[first : first + BLOCK_ROWS]).T)
-            _add_leaves(columns, self.splits, trees, self._busy, self.values, scores, first)
-        return scores
+            parts.append(np.repeat(self.start[:, None], columns.shape[1], axis=1))
+            self._scorer.add_leaves(columns, len(self.inputs.categories), parts[-1])
+        return np.hstack(parts)
 
 
-@inner
-def number_goes_left(value: float, threshold: float, gaps_left: bool) -> bool:
-    # A gap fails every comparison.
-    return not value > threshold if gaps_left else value <= threshold
+def mean_of_trees(parts: list[TreeSum]) -> TreeSum:
+    """One sum for several that have the same inputs, so that rows are prepared for them only once."""
 
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(part, name) for part in parts])
 
-@inner
-def level_goes_left(value: float, levels: Ints, level_set: int, gaps_left: bool) -> bool:
-    if np.isnan(value):
-        return gaps_left
-    level = int(value)
-    return bool((levels[level_set, level // WORD_BITS] >> (level % WORD_BITS)) & 1)
-
-
-@compiled
-def _add_leaves(
-    columns: Floats,
-    splits: Splits,
-    trees: tuple[Ints, Ints, Ints],
-    busy: Mask,
-    values: Floats,
-    scores: Floats,
-    first: int,
-) -> None:
-    """Rows pass the busy nodes together, in loops that vectorise, and then each walks on to its leaf."""
-    links, thresholds, gaps, level_sets, levels = splits
-    roots, ends, outputs = trees
-    rows = columns.shape[1]
-    at = np.empty(rows, np.int64)
-    for tree in range(len(roots)):
-        for row in range(rows):
-            at[row] = roots[tree]
-        for node in range(roots[tree], ends[tree]):
-            if not busy[node]:
-                continue
-            tested = columns[links[node, 0]]
-            to_left, to_right = links[node, 1] - node, links[node, 2] - node
-            threshold, gaps_left, level_set = thresholds[node], gaps[node] != 0, level_sets[node]
-            if level_set < 0:
-                for row in range(rows):
-                    step = to_left if number_goes_left(tested[row], threshold, gaps_left) else to_right
-                    at[row] += step * (at[row] == node)
-            else:
-                for row in range(rows):
-                    step = to_left if level_goes_left(tested[row], levels, level_set, gaps_left) else to_right
-                    at[row] += step * (at[row] == node)
-        for row in range(rows):
-            place = np.uint64(at[row])
-            while links[place, 0] >= 0:
-                value, gaps_left = columns[links[place, 0], row], gaps[place] != 0
-                if level_sets[place] < 0:
-                    is_left = number_goes_left(value, thresholds[place], gaps_left)
-                else:
-                    is_left = level_goes_left(value, levels, level_sets[place], gaps_left)
-                place = np.uint64(links[place, 2 - is_left])
-            at[row] = place
-        for k in range(values.shape[1]):
-            output = scores[outputs[tree] + k, first : first + rows]
-            for row in range(rows):
-                output[row] += values[np.uint64(at[row]), k]
+    sizes = [len(part.links) for part in parts]
+    first_nodes = np.cumsum([0, *sizes[:-1]])
+    first_sets = np.cumsum([0, *(len(part.levels) for part in parts[:-1])])
+    links = joined("links")
+    links[:, 1:] += (np.repeat(first_nodes, sizes) * (links[:, 0] != LEAF))[:, None]
+    level_sets = joined("level_sets")
+    level_sets += np.repeat(first_sets, sizes) * (level_sets != NO_LEVELS)
+    return TreeSum(
+        inputs=parts[0].inputs,
+        start=np.mean([part.start for part in parts], axis=0),
+        roots=np.concatenate([part.roots + first for part, first in zip(parts, first_nodes, strict=True)]),
+        outputs=joined("outputs"),
+        links=links,
+        thresholds=joined("thresholds"),
+        gaps_left=joined("gaps_left"),
+        level_sets=level_sets,
+        levels=joined("levels"),
+        values=joined("values") / len(parts),
+        cover=joined("cover"),
+    )
 
 
 def joined_links(tested: list[Ints], left: list[Ints], right: list[Ints]) -> tuple[Ints, Ints]:

@@ -63,6 +63,25 @@ def test_boosted_trees_read_out_score_as_scikit_learn_does(classes):
     assert_array_equal(trees.cover[inner], trees.cover[trees.links[inner, 1:]].sum(axis=1))
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_saved_model_is_the_mean_of_its_boosters(classes, monkeypatch):
+    train = replace(mixed(900, classes, levels=12), final=True)
+    new = mixed(300, classes, seed=1, levels=12).X
+    merged = Boosting().learn(train).rule
+    monkeypatch.setattr(tree_inputs.TreeInputs, "same_as", lambda *_: False)
+    apart = Boosting().learn(train).rule
+    assert len(merged.roots) == sum(len(part.roots) for part in apart.plain().parts)
+    assert_allclose(merged.scores(new), apart.scores(new), atol=1e-12)
+
+
+def test_boosters_that_saw_other_levels_stay_apart():
+    train = replace(mixed(300, levels=12), final=True)
+    train.X.hot[train.X.hot[:, 0] == 3, 0] = 4
+    train.X.hot[0, 0] = 3  # so one booster never sees it, and numbers the other levels differently
+    rule = Boosting().learn(train).rule
+    assert len({len(part.inputs.levels[0]) for part in rule.parts}) == 2
+
+
 def test_boosting_scores_without_scikit_learns_private_fields(monkeypatch):
     monkeypatch.setattr(boosting.FittedBooster, "plain", lambda _: 1 / 0)
     assert roc_auc(Blend(), mixed(600), mixed(600, seed=0)) > 0.8

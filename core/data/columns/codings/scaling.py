@@ -6,13 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from ....arrays import BLOCK_CELLS, Floats, Ints, Mask, blocks
+from ....arrays import BLOCK_CELLS, CACHE_DIVISOR, Floats, Ints, Mask, blocks
 from ....jit import compiled
 from ..base import Stored
 from ..cells.numerals import LARGEST
 from .wild import log_units, sorted_columns, suspects, tame_ranges
 
-BLOCK_DIVISOR = 4  # blocks are this many times smaller than usual, as each is passed over several times
 MIN_ROOM = 3  # an ordinary column's limits lie at least this many of its ranges beyond its training values
 
 
@@ -50,7 +49,7 @@ class Scaling:
             raise ValueError("the scaling does not fit these columns")
         gaps = None
         logged = np.flatnonzero(self.log_unit)
-        for block in blocks(len(rows), BLOCK_DIVISOR * len(self)):
+        for block in blocks(len(rows), CACHE_DIVISOR * len(self)):
             values = numbers.take(rows[block], 0)[:, : len(self)]
             np.maximum(values, self.low, out=values)
             np.minimum(values, self.high, out=values)
