@@ -13,6 +13,7 @@ from .components.markdown import escaped
 from .components.refusals import explained
 from .jobs import waiting
 from .jobs.warm_up import warm_up
+from .lessons import wall
 from .session import session
 from .sharing import address, shared_result
 from .sidebar import panel as sidebar
@@ -49,6 +50,8 @@ def _dashboard(page: st.Page) -> None:
         st.switch_page(navigation.page("explain"))
     if page.url_path != "export":
         session().controls.last_page = page.url_path or navigation.HOME
+    if page.url_path in navigation.TEACHING_PAGES:
+        wall.style()
     try:
         with st.container():
             try:

@@ -34,10 +34,17 @@ CLICK = f"""async (element) => {{
     const watcher = new MutationObserver((changes) => changes.some(visible) && (changed = performance.now()));
     const main = document.querySelector('[data-testid="stMain"]');
     watcher.observe(main, {{childList: true, characterData: true, subtree: true}});
+    // Painting a chart's canvas changes nothing in the page. Vega ends each painting with this call.
+    const brush = CanvasRenderingContext2D.prototype, restore = brush.restore;
+    brush.restore = function () {{
+        restore.call(this);
+        if (this.canvas.classList.contains("marks")) changed = performance.now();
+    }};
     element.click();
     while (changed == began || !idle() || performance.now() - changed < 500)
         await new Promise(done => setTimeout(done, 20));
     watcher.disconnect();
+    brush.restore = restore;
     return changed - began;
 }}"""
 TITLES = [PAGES["data"], *(title for name, title in PAGES.items() if name != "data")]
@@ -73,7 +80,7 @@ def main() -> None:
                 visit.page.get_by_text("Draw all").click()
                 visit.settle()
                 times[rows]["Compare, all drawn"] = in_turn(visit.link, ["Data", "Compare"])["Compare"]
-                assert visit.page.get_by_test_id("stVegaLiteChart").count() == len(DEFAULT_MODELS) - 1
+                assert visit.panels == len(DEFAULT_MODELS) - 1
                 visit.leave()
     table = pd.DataFrame(times)
     ratios = {

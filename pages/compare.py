@@ -94,13 +94,12 @@ def _boundaries(comparison: Comparison) -> None:
             show.note(f"{comparison.names[key]}: {boundary.failure}")
         else:
             pictures.append(overview.boundary_chart(plane, comparison.names[key], boundary))
-    show.key(class_palette(plane.study))
-    show.charts(
+    show.pictures(
         pictures,
         f"{plane.description} Shading is the predicted class. Each percentage is that picture's accuracy on "
         f"{plane.study.tested_on} rows, where always guessing the commonest class gets "
         f"{plane.study.test.shares.max():.0%}.",
-        max_columns=3,
+        class_palette(plane.study),
     )
 
 

@@ -87,13 +87,13 @@ def _side_by_side() -> None:
             planes.picture(plane, shading, over=rings, title=name_of(model_id), height=HALF_HEIGHT - 10)
         )
     slide.explain(Explanation(_prediction(), words.discriminants(beliefs)))
-    slide.draw(
+    slide.draw_planes(
         pictures,
         f"The class with the largest δ wins, and s is the log-odds of {quoted(classes[positive])} against "
         f"{quoted(classes[negative])} along the picture's axes. The ellipses hold "
         f"{gaussians.ELLIPSE_SHARE:.0%} of each class, as LDA and QDA see it. {plane.description} The "
         "sentence's scores use all columns.",
-        key=colours,
+        colours,
     )
 
 

@@ -71,7 +71,7 @@ def _regions() -> None:
     maps = computed(multiclass.maps, plane, computed(multiclass.fit_strategies, plane.study, base))
     colours = planes.with_doubts(study)
     slide.explain(words.strategies(study, board))
-    slide.draw(
+    slide.draw_planes(
         [
             planes.picture(
                 plane, planes.regions(shaded, colours), title=STRATEGIES[strategy], height=HALF_HEIGHT
@@ -79,8 +79,8 @@ def _regions() -> None:
             for strategy, shaded in maps.items()
         ],
         f"{DOUBTS} {plane.description}",
+        colours,
         columns=3,
-        key=colours,
     )
     formats = dict.fromkeys(["Accuracy", "Unclaimed", "Contested"], "percent") | {"Seconds": "%.3f"}
     show.table(board.rename(index=STRATEGIES, columns=str.capitalize), formats, index=True)
@@ -144,7 +144,7 @@ def _masking() -> None:
     colours = class_palette(study)
     recalls = computed(multiclass.recalls, study, MASKING)
     slide.explain(words.masking(recalls))
-    slide.draw(
+    slide.draw_planes(
         [
             planes.picture(
                 plane, planes.regions(boundary.regions, colours), title=config.info.name, height=HEIGHT - 40
@@ -153,7 +153,7 @@ def _masking() -> None:
         ],
         "Where a class lies between two others, its least-squares fit is nearly flat and seldom the "
         f"highest, so it is masked. {plane.description}",
-        key=colours,
+        colours,
     )
     table = recalls.rename(columns=name_of).rename_axis("Class")
     show.table(table, dict.fromkeys(table.columns, "percent"), index=True)

@@ -215,8 +215,7 @@ def _degree() -> None:
         planes.picture(plane, planes.regions(boundary.regions, colours), title=f"Degree {degree}")
         for degree, boundary in zip(DRAWN_DEGREES, computed(boundaries, plane, configs), strict=True)
     ]
-    show.key(colours)
-    show.charts(pictures, plane.description, max_columns=3)
+    show.pictures(pictures, plane.description, colours)
 
 
 if __name__ == "__main__":  # a cold server runs this file itself on a deep link

@@ -28,6 +28,23 @@ A_MOMENT = """async () => {
         await new Promise(done => setTimeout(() => requestAnimationFrame(done), 40));
     }
 }"""
+# Counts the plots in a chart of panels, as the wide patches of colour on its canvas.
+PANELS = """(canvas) => {
+    const {data, width, height} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const tinted = (pixel) => Math.abs(data[4 * pixel] - data[4 * pixel + 2]) > 8;
+    const middles = (length, inside) => {
+        const found = [];
+        for (let i = 0, start = 0; i <= length; i++) {
+            if (i < length && inside(i)) continue;
+            if (i - start > 60) found.push((start + i) >> 1);
+            start = i + 1;
+        }
+        return found;
+    };
+    const near = (x, y) => [-4, 0, 4].some(step => tinted((y + step) * width + x + step));
+    const across = (y) => middles(width, x => near(x, y));
+    return middles(height, y => across(y).length).flatMap(across).length;
+}"""
 
 
 def free_port():
@@ -130,6 +147,10 @@ class Visit:
             .first.inner_text()
             .replace("\u2060", "")
         )
+
+    @property
+    def panels(self):
+        return self.page.locator(".stVegaLiteChart canvas").evaluate(PANELS)
 
     def upload(self, file, label="Upload a table", settle=True):
         field = self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input")

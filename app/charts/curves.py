@@ -57,15 +57,13 @@ def lines(
     for axis in (x, y):
         tip = number_tips if axis["type"] == "quantitative" else text_tips
         hover += tip(**{axis["field"]: axis["title"] or axis["field"]})
-    points = layer(
-        table if dots else table.iloc[spaced(len(table), HOVER_POINTS)],
-        "circle",
-        {"clip": True, "size": 28, "opacity": 1} if dots else {"clip": True, "size": 300, "opacity": 0},
-        x=x,
-        y=y,
-        fill=colour("series", colours, legend=False),
-        tooltip=hover,
-    )
+    place = {"x": x, "y": y, "tooltip": hover}
+    if dots:
+        fill = colour("series", colours, legend=False)
+        points = layer(table, "circle", {"clip": True, "size": 28, "opacity": 1}, **place, fill=fill)
+    else:
+        unseen = {"clip": True, "size": 300, "opacity": 0}
+        points = layer(table.iloc[spaced(len(table), HOVER_POINTS)], "circle", unseen, **place)
     size = {"height": height, "width": height} if square else {"height": height}
     resolve = {"legend": {"fill": "independent"}}
     return chart(*under, *strokes, points, *over, title=title, resolve=resolve, **size)
@@ -76,8 +74,9 @@ def _strokes(colours: Palette, square: bool) -> Spec:
     if shade["legend"]:
         shade["legend"] |= {"symbolType": "stroke", "symbolStrokeWidth": 2.5, "symbolSize": 260}
         shade["legend"] |= SQUARE_LEGEND if square else {}
-    dashes = DASHES if len(colours) > 2 else DASHES[:1]
-    pattern = [dashes[position % len(dashes)] for position in range(len(colours))]
+    if len(colours) <= 2:
+        return {"color": shade}
+    pattern = [DASHES[position % len(DASHES)] for position in range(len(colours))]
     return {"color": shade, "strokeDash": shade | {"scale": {"domain": list(colours), "range": pattern}}}
 
 

@@ -14,8 +14,19 @@ from clflab.core.models.registry import MODELS
 
 from . import curves
 from .colours import BLUE, GREY, ORANGE, SIDES, model_colour, palette, registry_palette
-from .planes import CANVAS
-from .spec import GUIDE_STYLE, Spec, chart, colour, guide, layer, names, number, number_tips, text_tips
+from .spec import (
+    CANVAS,
+    GUIDE_STYLE,
+    Spec,
+    chart,
+    colour,
+    guide,
+    layer,
+    names,
+    number,
+    number_tips,
+    text_tips,
+)
 
 FONT_SIZE = 16
 SMALLEST_ERROR_AXIS = 0.05

@@ -12,7 +12,7 @@ from clflab.core.models.rules import Linear
 
 from .colours import GREY, RED, TEAL, Palette, class_palette, model_colour, translucent
 from .grids import PICK
-from .spec import Spec, chart, colour, layer, number, number_tips, same, text_tips
+from .spec import CANVAS, Spec, chart, colour, layer, number, number_tips, same, text_tips
 
 PICK_CELLS = 36
 FEW_POINTS = 30
@@ -23,8 +23,6 @@ MAX_RINGS = 40
 SHAPES = ["circle", "triangle-up", "square", "diamond", "cross", "triangle-down"]
 GLYPHS = "●▲■◆✚▼"
 ENDS = {"x": same("x"), "y": same("y"), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
-# Thousands of marks are far quicker to paint than to put in the page one by one.
-CANVAS = {"embedOptions": {"renderer": "canvas"}}
 # Vega works out every mark's tooltip as it draws, and these take a fraction of the steps of `text_tips`.
 DOT_TIP = {"expr": "{Class: datum.label, Line: datum.line}"}
 REGION_TIP = {"expr": "datum.label"}

@@ -20,6 +20,8 @@ DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 GUIDE_STYLE = {"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1}
 ROW_HEIGHT = 26
 MIN_PACKED_ROWS = 30
+# Thousands of marks are far quicker to paint than to put in the page one by one.
+CANVAS = {"embedOptions": {"renderer": "canvas"}}
 
 # In pixels, to work out how many entries of a legend fit side by side.
 LETTER_WIDTH, SYMBOL_WIDTH, MAX_LABEL_WIDTH = 7, 36, 240
@@ -83,9 +85,13 @@ def _packed_layer(part: Spec) -> Spec:
     rows = part["data"]["values"]
     if len(rows) < MIN_PACKED_ROWS:
         return part
-    columns = {field: [row[field] for row in rows] for field in rows[0]}
+    columns = by_field(rows)
     steps = [{"flatten": list(columns)}, *part.get("transform", [])]
     return part | {"data": {"values": [columns]}, "transform": steps}
+
+
+def by_field(rows: list[Spec]) -> Spec:
+    return {field: [row[field] for row in rows] for field in rows[0]}
 
 
 def number(field: str, title: str | None = None, form: str = "", **scale: Any) -> Spec:

@@ -14,8 +14,9 @@ from clflab.core.text import counted
 
 from ..charts.colours import Palette
 from ..charts.grids import PICK
-from ..charts.planes import CANVAS, GLYPHS
-from ..charts.spec import Spec, packed, subject
+from ..charts.panels import panels
+from ..charts.planes import GLYPHS
+from ..charts.spec import CANVAS, Spec, packed, subject
 from ..report.images import MEDIA_TYPES, image
 from ..session import session
 from . import files
@@ -59,6 +60,19 @@ def charts(specs: Sequence[Spec], how_to_read: str = "", narrowest: int = 230, m
     with st.grid(max_columns, min_column_width=narrowest, width=WIDEST_GRID):
         for spec in specs:
             _draw(spec, how_to_read)
+    _caption(specs, how_to_read)
+
+
+def pictures(
+    specs: Sequence[Spec], how_to_read: str, colours: Palette, narrowest: int = 230, max_columns: int = 3
+) -> None:
+    """Pictures of one plane, under one legend."""
+    if not specs:
+        return
+    _key(colours)
+    together = _unrenamed(panels(specs, narrowest, max_columns))
+    subjects = "; ".join(map(subject, specs))
+    st.vega_lite_chart(together, width="stretch", alt=f"{subjects}. {how_to_read}")
     _caption(specs, how_to_read)
 
 
@@ -125,6 +139,12 @@ def table(
     st.dataframe(frame, hide_index=not index, column_config=config, row_height=28, **options)
 
 
+def text_table(frame: pd.DataFrame) -> None:
+    """For a few rows of words. Its cells wrap on a phone, and it is drawn far sooner than `table`."""
+    header, *body = (" | ".join(map(escaped, row)) for row in [frame.columns, *frame.to_numpy()])
+    st.markdown("\n".join([header, " | ".join([":--"] * frame.shape[1]), *body]))
+
+
 def _whole_days(frame: pd.DataFrame) -> list[str]:
     """The date columns that have no time of day, which a table would show as 00:00:00."""
     dates = {str(name): column.dropna() for name, column in frame.select_dtypes("datetime").items()}
@@ -138,7 +158,7 @@ def rows(count: int, first: pd.DataFrame) -> None:
         table(first, placeholder="")
 
 
-def key(colours: Palette) -> None:
+def _key(colours: Palette) -> None:
     """One legend for a grid of pictures. As text, it costs the browser far less than a chart."""
     items = (
         f'<span style="white-space: nowrap"><span style="color: {shade}">'

@@ -40,7 +40,7 @@ def threshold(comparison: Comparison, key: str) -> None:
     )
     show.heading("As a diagnostic test")
     prevalence = _prevalence(comparison)
-    show.table(sentences.readable_rates(computed(rates, comparison, key, outcome.threshold, prevalence)))
+    show.text_table(sentences.readable_rates(computed(rates, comparison, key, outcome.threshold, prevalence)))
     where = (
         "the share of positives in this data"
         if prevalence is None

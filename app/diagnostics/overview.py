@@ -35,7 +35,7 @@ def roc_and_confusion(comparison: Comparison, key: str) -> None:
         return model_confusion(comparison, name, thresholds[name], rates=as_rates)
 
     table = computed(roc_curves, comparison, of_class)
-    with st.grid(2, min_column_width=330):
+    with st.grid(2, min_column_width=330, width=show.WIDEST_GRID):
         if len(table):
             subject = (
                 wording.roc_subject(summary) if of_class is None else f"Finding {quoted(classes[of_class])}."

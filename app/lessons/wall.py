@@ -22,9 +22,13 @@ HALF_HEIGHT = 135  # where there are two rows of pictures
 NARROWEST = 180
 
 
+def style() -> None:
+    """The shell calls this. A page's own style would go at every click, and all would be laid out twice."""
+    st.html(STYLE)
+
+
 def page(name: str, title: str, **parts: tuple[str, Callable[[], None]]) -> None:
     """The title, the way to the next lesson, and the page's sections."""
-    st.html(STYLE)
     before, after = neighbours(name, widgets.chosen(name, dict.fromkeys(parts, "")) if parts else "")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="stretch")
@@ -59,14 +63,16 @@ class Slide:
         with self._formulas:
             typeset(explanation.formulas)
 
-    def draw(
-        self, specs: Sequence[Spec], how_to_read: str, columns: int = 2, key: Palette | None = None
-    ) -> None:
+    def draw(self, specs: Sequence[Spec], how_to_read: str, columns: int = 2) -> None:
         with self.picture:
-            if key:
-                show.key(key)
             large = [enlarged(spec) for spec in specs]
             show.charts(large, how_to_read, narrowest=NARROWEST, max_columns=min(columns, len(specs)))
+
+    def draw_planes(
+        self, specs: Sequence[Spec], how_to_read: str, colours: Palette, columns: int = 2
+    ) -> None:
+        with self.picture:
+            show.pictures(list(map(enlarged, specs)), how_to_read, colours, NARROWEST, columns)
 
     def caption(self, how_to_read: str) -> None:
         with self._caption:

@@ -246,11 +246,15 @@ def test_each_of_many_pictures_is_drawn_at_one_width_and_can_be_saved(site, visi
     user.page.evaluate(NOTE_WIDTHS)
     user.go("Compare")
     assert user.page.evaluate("widths.size") == 1
+    assert user.panels == len(TEXTBOOK_MODELS) - 1
     user.click("Save")
     assert user.page.get_by_role("button", name="SVG").count() == len(TEXTBOOK_MODELS) - 1
     with user.page.expect_download() as arrived:
         user.page.get_by_role("button", name="SVG").nth(1).click()
     assert arrived.value.path().read_bytes().startswith(b"<svg")
+    user.page.set_viewport_size({"width": 390, "height": 800})
+    user.settle()
+    assert user.panels == len(TEXTBOOK_MODELS) - 1
 
 
 def test_the_leaderboards_toolbar_covers_no_control(site, visit):

@@ -6,7 +6,8 @@ import sys
 import pandas as pd
 from tables import customers
 
-from clflab.app.charts import colours, curves, overview
+from clflab.app.charts import colours, curves, overview, planes
+from clflab.app.charts.panels import SIDE, panels
 from clflab.app.charts.spec import chart, layer, packed, subject
 from clflab.app.report.images import images
 from clflab.core import compare
@@ -54,6 +55,28 @@ def test_packing_changes_nothing_in_a_picture():
     assert [len(part["data"]["values"]) for part in packed(spec)["layer"]] == [1, 1]
     plain, unpacked = images([spec, packed(spec)], "png")
     assert plain == unpacked
+
+
+def test_panels_keep_every_title_and_leave_out_what_lies_beyond_their_plots():
+    plane = generated_plane("moons", {})
+    (boundary,) = boundaries(plane, [ModelConfig("lda")])
+    shades = colours.class_palette(plane.study)
+    (left, low), (right, high) = plane.shown(plane.window)
+    line = pd.DataFrame(
+        {"x": [left, right, right + 1], "y": [low, high, high], "order": range(3), "label": "A"}
+    )
+    ring = planes.ring([{"x": left - 1, "y": low}, {"x": left, "y": high}], "A ring")
+    shading = planes.regions(boundary.regions, shades)
+    plain = planes.picture(plane, shading, title="it's plain")
+    marked = planes.picture(plane, shading, over=(planes.outlines(line, shades), ring), title="a.b[0]")
+
+    together = panels([plain, marked], 200, 2)
+    _, dots, (lines,), (rings,), *_ = (part["data"]["values"] for part in together["layer"])
+    assert [len(panel["x"]) for panel in dots] == [len(plane.points)] * 2
+    assert (lines["panel"], lines["x"]) == (1, [0, SIDE, None])
+    assert (rings["x"], rings["y"]) == ([0], [SIDE])
+    drawing = images([together], "svg")[0].decode()
+    assert [drawing.count(f">{words}<") for words in ("it's plain", "a.b[0]", "x1", "x2")] == [1, 1, 2, 2]
 
 
 def test_charts_and_the_report_need_neither_streamlit_nor_altair():
