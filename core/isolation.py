@@ -42,7 +42,7 @@ def run_isolated[T](function: Callable[..., T], *arguments: Any, cpu_seconds: fl
     """
     max_bytes = min(max_bytes, working_bytes())
     claim_memory(max_bytes // 2)
-    with _TURNS, _start_child() as child, ThreadPoolExecutor(1) as pool:
+    with _TURNS, start_python(serve) as child, ThreadPoolExecutor(1) as pool:
         try:
             exchange = pool.submit(_exchange, child, (function, arguments))
             with suppress(psutil.NoSuchProcess):
@@ -57,10 +57,12 @@ def run_isolated[T](function: Callable[..., T], *arguments: Any, cpu_seconds: fl
     return answer
 
 
-def _start_child() -> subprocess.Popen[bytes]:
+def start_python(main: Callable[[], None]) -> subprocess.Popen[bytes]:
+    """A process that runs `main`, with pipes to and from it."""
+    program = f"from {main.__module__} import {main.__name__} as main; main()"
     return subprocess.Popen(
         # -P and PYTHONPATH give the child exactly our own import path.
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        [sys.executable, "-P", "-c", program],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

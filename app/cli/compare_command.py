@@ -19,6 +19,7 @@ from clflab.core.wording import results as wording
 from clflab.core.wording.leaderboard import SECONDS, TITLES, readable_leaderboard
 
 from . import flags
+from .compiling import compiling_ahead
 from .output import check_outputs, tell, write
 lazy from ..report.html import report
 
@@ -59,11 +60,11 @@ def run(arguments: Namespace) -> None:
         (arguments.script, lambda: script(comparison).encode()),
     ]
     check_outputs([path for path, _ in outputs], [arguments.file, arguments.test])
-    comparison = compare(arguments.file, **flags.compare_keywords(arguments))
+    with compiling_ahead():
+        comparison = compare(arguments.file, **flags.compare_keywords(arguments))
     if is_chosen:
-        comparison.decision(
-            arguments.choose, arguments.threshold
-        )  # a slip is refused before any file is written
+        # A slip is refused before any file is written.
+        comparison.decision(arguments.choose, arguments.threshold)
     for path, contents in outputs:
         if path:
             write(path, contents())

@@ -50,4 +50,3 @@ def _primitive(name: str) -> Callable[..., None]:
 # For compiled code alone. compiler.py describes them.
 prefetch = _primitive("prefetch")
 potrf = _primitive("potrf")
-potrs = _primitive("potrs")

@@ -1,13 +1,13 @@
 """Everything that speaks to numba."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pickle import UnpicklingError
 from typing import Any
 
 import numba
 from llvmlite import binding, ir
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.extending import get_cython_function_address, intrinsic
@@ -54,6 +54,26 @@ def inner_loop(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, forceinline=True, _nrt=False, **OPTIONS)(function)
 
 
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._pending = [action]
+
+    def on_start(self, _: Any) -> None:
+        if self._pending:
+            self._pending.pop()()
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def on_first_compilation(action: Callable[[], None]) -> AbstractContextManager[Any]:
+    """Inside this block, `action` is called once, when a loop first turns out not to be cached."""
+    listening: AbstractContextManager[Any] = event.install_listener(
+        "numba:compile", _FirstCompilation(action)
+    )
+    return listening
+
+
 def type_of(value: Any) -> Any:
     return cpu_target.typing_context.resolve_value_type(value)
 
@@ -83,5 +103,4 @@ def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
 
 
 potrf = _lapack_routine("dpotrf", 5)
-potrs = _lapack_routine("dpotrs", 8)
 prefetch = intrinsic(_prefetch)

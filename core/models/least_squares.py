@@ -47,12 +47,17 @@ def least_squares(train: TrainingSet, l2: float) -> Floats:
 
 
 def rough_boundary(train: TrainingSet, l2: float) -> Floats | None:
-    """About half of two classes' log-odds, for a convex solver to start from. None where that would not pay.
+    """About half of LDA's log-odds, for a convex solver to start from. None where that would not pay.
 
     Least squares has LDA's direction, and is shorter by the share of the labels that it leaves unexplained.
     """
     if train.classes > 2 or train.X.width > min(MAX_GUESS_COLUMNS, len(train) // 2):
         return None
     weights = least_squares(train, l2)
-    explained = np.vdot(weights, contrast(train.class_weights[:, None] * train.class_sums)) / len(train)
-    return weights / max(1 - float(explained), 1 / MAX_STRETCH)
+    shares = train.shares
+    means = train.class_sums @ weights[0] / train.counts
+    unexplained = 1 - (shares[1] * means[1] - shares[0] * means[0])
+    weights[0, -1] -= means.mean()
+    weights /= max(unexplained, 1 / MAX_STRETCH)
+    weights[0, -1] += np.log(shares[1] / shares[0]) / 2
+    return weights

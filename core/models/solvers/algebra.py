@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ...arrays import Floats, Ints
-from ...jit import compiled, potrf, potrs
+from ...jit import compiled, inner, potrf
 
 # The share of a column's variance that others must leave unexplained for it to count as new.
 RANK_TOLERANCE = 1e-10
@@ -12,7 +12,10 @@ JITTER = 1e-12  # the share by which a diagonal is first widened
 JITTER_GROWTH = 100
 MAX_JITTER = 1_000
 SMALLEST_DIAGONAL = 1e-100
+# Each call to OpenBLAS takes a lock, and threads with smaller systems than this would mostly wait for it.
+LAPACK_FROM_SIZE = 24
 
+_ONE = np.uint64(1)  # unsigned indices let loops vectorise
 # Fortran's lower triangle is NumPy's upper one. It reads the integer's first byte.
 _LOWER = int.from_bytes(b"LLLL")
 
@@ -41,31 +44,49 @@ def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
         factor = matrix.copy()
         for j in range(len(matrix)):  # relative to each column's own size, so that units do not matter
             factor[j, j] = max(matrix[j, j] + ridge[j], SMALLEST_DIAGONAL) * (1 + jitter)
-        potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
+        if len(matrix) < LAPACK_FROM_SIZE:
+            failed[0] = _factor_small(factor)
+        else:
+            potrf(side.ctypes, size.ctypes, factor.ctypes, size.ctypes, failed.ctypes)
         if not failed[0]:
             return factor
         jitter *= JITTER_GROWTH
     raise ValueError("the matrix is not positive semi-definite")
 
 
+@inner
+def _factor_small(matrix: Floats) -> bool:
+    """What LAPACK does, in place, and whether it failed."""
+    size = np.uint64(len(matrix))
+    for i in range(size):
+        if not matrix[i, i] > 0:
+            return True
+        scale = 1 / np.sqrt(matrix[i, i])
+        for j in range(i, size):
+            matrix[i, j] *= scale
+        for k in range(i + _ONE, size):
+            multiple = matrix[i, k]
+            for j in range(k, size):
+                matrix[k, j] -= multiple * matrix[i, j]
+    return False
+
+
 @compiled
 def solve_factored(factor: Floats, rights: Floats) -> None:
-    """Replace each row of `rights` by its solution."""
-    integers = np.empty(4, np.int32)
-    side, size, count, failed = integers[0:], integers[1:], integers[2:], integers[3:]
-    side[0] = _LOWER
-    size[0] = len(factor)
-    count[0] = len(rights)
-    potrs(
-        side.ctypes,
-        size.ctypes,
-        count.ctypes,
-        factor.ctypes,
-        size.ctypes,
-        rights.ctypes,
-        size.ctypes,
-        failed.ctypes,
-    )
+    """Replace each row of `rights` by its solution, by forward and back substitution."""
+    size = np.uint64(len(factor))
+    for k in range(len(rights)):
+        for i in range(size):
+            solved = rights[k, i] / factor[i, i]
+            rights[k, i] = solved
+            for j in range(i + _ONE, size):
+                rights[k, j] -= solved * factor[i, j]
+        for back in range(size):
+            i = size - _ONE - back
+            rest = rights[k, i]
+            for j in range(i + _ONE, size):
+                rest -= factor[i, j] * rights[k, j]
+            rights[k, i] = rest / factor[i, i]
 
 
 def pivoted_cholesky(matrix: Floats) -> tuple[Floats, Ints]:
