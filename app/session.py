@@ -88,6 +88,7 @@ class Session:
     scoring: Scoring = field(default_factory=Scoring)
 
     arrived: bool = False  # the address has been read
+    lesson_query: dict[str, str] = field(default_factory=dict)  # which opened the last lesson
     sealed: bytes = b""  # choices from the address, which only their file opens
     awaiting_file: bool = False
     seal_keys: dict[str, bytes] = field(default_factory=dict)  # by the file's SHA-256

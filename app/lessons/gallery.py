@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from clflab.core.experiment import Data, Experiment, Generated, Sample
 
-from ..sharing.links import Link
+from ..choices import Choices
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,8 @@ class Lesson:
     source: Generated | Sample
 
     @property
-    def link(self) -> Link:
-        return Link(Experiment(Data(self.source)), {self.page: self.section} if self.section else {})
+    def choices(self) -> Choices:
+        return Choices(Experiment(Data(self.source)), {self.page: self.section} if self.section else {})
 
 
 LESSONS = {

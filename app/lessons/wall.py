@@ -14,6 +14,7 @@ from ..charts.lesson_charts import enlarged
 from ..charts.spec import Spec
 from ..components import show, widgets
 from ..components.markdown import escaped
+from ..sharing import address
 from .gallery import LESSONS, neighbours
 
 STYLE = Path(__file__).with_name("wall.css")
@@ -43,7 +44,9 @@ def page(name: str, title: str, **parts: tuple[str, Callable[[], None]]) -> None
 
 def _link(lesson: str, label: str, icon: str, side: Literal["left", "right"]) -> None:
     target = navigation.page(LESSONS[lesson].page)
-    st.page_link(target, label=label, icon=icon, icon_position=side, query_params={"lesson": lesson})
+    st.page_link(
+        target, label=label, icon=icon, icon_position=side, query_params=address.lesson_query(lesson)
+    )
 
 
 class Slide:

@@ -20,7 +20,7 @@ from ..session import FIRST_VISIT, Loan, session
 from . import format_1, links, loans
 lazy from .store import FIRST_VERSION, store
 
-CHOICES, SHARE, LESSON = "x", "s", "lesson"  # the address's parameters
+CHOICES, SHARE, LESSON, AGAIN = "x", "s", "lesson", "again"  # the address's parameters
 
 UPLOAD_GONE = (
     "Uploads are never stored, so this address opens a sample; upload the file again, or use Share on the "
@@ -39,8 +39,8 @@ def read() -> tuple[Snapshot, datetime] | None:
     if token and not (visit.loan and visit.loan.token == token):
         if results_only := _open_share(token, asked.get(CHOICES)):
             return results_only
-    elif (lesson := asked.get(LESSON)) in LESSONS:
-        _open_lesson(LESSONS[lesson].link)
+    elif asked.get(LESSON) in LESSONS:
+        _open_lesson({name: asked[name] for name in (LESSON, AGAIN) if name in asked})
     elif not visit.arrived and (text := asked.get(CHOICES)):
         _open_link(text)
     visit.arrived = True
@@ -48,12 +48,22 @@ def read() -> tuple[Snapshot, datetime] | None:
     return None
 
 
-def _open_lesson(link: links.Link) -> None:
+def lesson_query(name: str) -> dict[str, str]:
+    """For a link that opens this lesson afresh, even if it is the one that is open."""
+    query = {LESSON: name}
+    return query | {AGAIN: "1"} if query == session().lesson_query else query
+
+
+def _open_lesson(query: dict[str, str]) -> None:
+    """Every click sends the address again, so only a query other than the last one opens its lesson."""
     visit = session()
-    if visit.task and visit.experiment != link.experiment:
+    if query == visit.lesson_query:
+        return
+    visit.lesson_query = query
+    choices = LESSONS[query[LESSON]].choices
+    if visit.task and visit.experiment != choices.experiment:
         history.record(visit)
-    state.restore(link)
-    write()  # at once, or a click while the lesson loads would open it again
+    state.restore(choices)
 
 
 def _open_link(text: str) -> None:
@@ -145,7 +155,10 @@ def _query() -> dict[str, str]:
 
 
 def write() -> None:
-    query = _query()
+    """An unchanged lesson keeps its own address, so that the browser's Back leads to the lesson before."""
+    visit = session()
+    lesson = LESSONS.get(visit.lesson_query.get(LESSON, ""))
+    query = visit.lesson_query if lesson and visit.choices == lesson.choices else _query()
     if st.query_params.to_dict() != query:
         st.query_params.from_dict(query)
 

@@ -70,4 +70,6 @@ def _last_change() -> str | None:
 
 def _lessons() -> None:
     for name, lesson in LESSONS.items():
-        st.page_link(navigation.page(lesson.page), label=lesson.title, query_params={address.LESSON: name})
+        st.page_link(
+            navigation.page(lesson.page), label=lesson.title, query_params=address.lesson_query(name)
+        )

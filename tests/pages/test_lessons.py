@@ -1,6 +1,7 @@
 """The teaching pages, driven with no browser."""
 
 import re
+from urllib.parse import parse_qsl
 
 import pytest
 from dashboard import charts, experiment_on, faults, go, labelled, open_page, plain, uploaded, visit_of, words
@@ -90,3 +91,24 @@ def test_hand_made_points_are_all_drawn_and_trained_on_everywhere():
         assert not faults(shown)
         assert "The dots are the 300 training rows used" in words(shown)
     assert "on training rows" in words(app)
+
+
+def test_the_address_of_an_earlier_lesson_opens_it_again_but_a_stale_one_undoes_nothing():
+    app = open_page("perceptron", query={"lesson": "updates"})
+    first = sentence(app)
+    address = dict(app.query_params)
+    labelled(app.button, "Next").click().run()
+    second = sentence(app)
+    assert sentence(_at(app, address)) == second != first  # a second click, before the address has changed
+    assert sentence(_at(app, {"lesson": "pocket"})) != second
+    assert sentence(_at(app, address)) == first  # the browser's Back
+
+    labelled(app.button, "Next").click().run()
+    (link,) = [link for link in app.sidebar.get("page_link") if link.proto.label == LESSONS["updates"].title]
+    assert sentence(_at(app, dict(parse_qsl(link.proto.query_string)))) == first
+
+
+def _at(app, query):
+    app.query_params.clear()
+    app.query_params.update(query)
+    return go(app, "perceptron")
