@@ -8,7 +8,7 @@ import numpy as np
 from ..evaluation.inference.flexibility import Drivers
 from ..evaluation.inference.tested import SampleSize
 from ..evaluation.inference.verdict import Findings, Gain, Rival
-from ..evaluation.metrics import DEFAULT_METRIC, in_a_sentence
+from ..evaluation.metrics import DEFAULT_METRIC, METRICS, in_a_sentence
 from ..evaluation.summary import DataSummary, Leak, ModelSummary, OtherReading
 from ..text import counted, listed, quoted
 from .numbers import amount, share
@@ -115,11 +115,22 @@ def _no_winner(findings: Findings, facts: Facts) -> Iterator[str]:
         )
         return
     yield "No model is recommended: none clearly beats guessing."
-    yield f"The top one is {top}, and with {_evidence(facts)} that may be luck."
-    if findings.needed:
+    trails = _trails_the_baseline(findings.best, facts)
+    if trails:
+        yield f"Even the top one does no better: it is {top}."
+    else:
+        yield f"The top one is {top}, and with {_evidence(facts)} that may be luck."
+    if findings.needed and not trails:
         yield f"If its lead is real, about {_needed(findings.needed, facts)} would show it."
     else:
         yield "Look for columns that say more about the class."
+
+
+def _trails_the_baseline(key: str, facts: Facts) -> bool:
+    score = facts.models[key].scores[facts.metric]
+    if score is None or facts.chance is None:
+        return False
+    return METRICS[facts.metric].sign * (score - facts.chance) <= 0
 
 
 def _top_score(key: str, facts: Facts) -> str:
@@ -212,7 +223,10 @@ def _certainty(findings: Findings, rival: Rival, facts: Facts) -> str:
         opening = "For practical purposes no other model is better"
     if lead.high <= 0:
         return f"{opening}."
-    return f"{opening}: {name} could be ahead by {amount(lead.high)} at most."
+    bound = f"could be ahead by {amount(lead.high)} at most."
+    if stayed_plain:  # the rival need not be a flexible one
+        return f"{opening}. Of all the other models the closest is {name}, which {bound}"
+    return f"{opening}: {name} {bound}"
 
 
 def _noun(facts: Facts, adjective: str = "") -> str:

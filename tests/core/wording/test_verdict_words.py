@@ -54,6 +54,20 @@ def test_with_no_winner_nothing_is_marked_recommended():
     assert "recommended" not in set(readable_leaderboard(summary)["Standing"])
 
 
+def test_a_top_model_that_trails_the_baseline_is_not_called_lucky():
+    summary = compare(table(200, shift=0), models=MODELS[:2], metric="log_loss").summary
+    assert summary.models["logistic"].scores["log_loss"] > summary.models["baseline"].scores["log_loss"]
+    assert "luck" not in summary.verdict.text
+    assert "lead" not in summary.verdict.text
+    assert "Even the top one does no better" in summary.verdict.text
+
+
+def test_a_textbook_rival_is_not_passed_off_as_a_flexible_one():
+    frame = table(1_500, shift=2)
+    text = compare(frame, models=["logistic", "lda", "boosting"], repeats=1).summary.verdict.text
+    assert "Flexible models gain nothing that matters over Logistic regression. Of all the other" in text
+
+
 def test_a_signal_that_accuracy_hides_is_pointed_out():
     verdict = compare(table(1_000, shares=(0.95, 0.05)), models=MODELS, metric="accuracy").summary.verdict
     assert not verdict.beats_baseline
