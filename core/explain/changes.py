@@ -15,6 +15,7 @@ from .groups import BLANK, MAX_NUMBER_LEVELS, written_number
 
 MAX_LEVELS = 12  # of one category, the commonest
 MIN_LEVEL_ROWS = 5
+PROBED_QUANTILES = np.linspace(0, 1, 9)  # enough to move each of a spline's terms
 
 Design = Callable[[Features], Matrix]  # the terms that a model weighs
 
@@ -45,7 +46,11 @@ def changes(features: Features, name: str, design: Design) -> Iterator[Change]:
         words, before, after = _rise(known, step)
         yield Change(name, words, len(known), step(before, after))
         if (blanks := len(features) - len(known)) >= MIN_LEVEL_ROWS:
-            yield Change(name, "blank against the median", blanks, step(known.median(), np.nan))
+            to_blank = step(known.median(), np.nan)
+            to_numbers = [step(known.median(), value) for value in known.quantile(PROBED_QUANTILES)]
+            # With no term of its own, a blank is just filled in, and its ratio says nothing about blanks.
+            if to_blank[~np.any(to_numbers, axis=0)].any():
+                yield Change(name, "blank against the median", blanks, to_blank)
 
 
 def _rise(known: pd.Series, step: Callable[[float, float], Floats]) -> tuple[str, float, float]:

@@ -133,6 +133,15 @@ def test_odds_ratios_are_those_of_the_saved_model(compared, planted):
     assert ratios["plan", "“plus” against “basic”"] == pytest.approx(np.exp(log_odds[2] - log_odds[0]))
 
 
+@pytest.mark.parametrize("key", ["logistic", "spline_logistic"])
+def test_blanks_have_an_odds_ratio_only_where_the_model_weighs_them(key):
+    table = customers(400)
+    table.loc[::10, "spend"] = np.nan
+    table.loc[table.index[table["label"] == "leaves"][:60], "change"] = np.nan
+    ratios = odds_ratios(compare(table, models=[key], holdout=0.3), key)
+    assert list(ratios.query("change == 'blank against the median'")["column"]) == ["change"]
+
+
 @pytest.mark.parametrize("others", [{}, {"c": (15, 25)}], ids=["two classes", "three"])
 def test_an_odds_ratio_has_woolfs_interval(others):
     counts = {"a": (70, 50), "b": (20, 40)} | others
