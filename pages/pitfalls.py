@@ -87,12 +87,13 @@ def _rare() -> None:
         percent = _stepped("Positive rows, in percent", "rare percent", pitfalls.RARE_PERCENTS, 3)
         balanced = widgets.switch("Weigh the classes equally", "rare balanced")
     by_percent = computed(pitfalls.rare_classes, balanced, pickers.protocol().seed)
+    answers = {share: finding.counts for share, finding in by_percent.items()}
     colours = {"Accuracy": model_colour("logistic"), "Accuracy of always “no”": GREY, "Recall": RED}
     table = pd.DataFrame(
         {"series": series, "x": share / 100, "y": value}
-        for share, scores in by_percent.items()
+        for share, counts in answers.items()
         for series, value in zip(
-            colours, (scores.accuracy, scores.baseline_accuracy, scores.recall), strict=True
+            colours, (counts.accuracy, counts.negative_share, counts.sensitivity), strict=True
         )
     )
     x = number(
@@ -101,7 +102,7 @@ def _rare() -> None:
     x["axis"]["values"] = [share / 100 for share in by_percent]
     y = number("y", "Logistic regression's score", ".0%", domain=[0, 1])
     marker = guide("x", percent / 100, f"{percent}%")
-    slide.explain(words.rare_class(by_percent[percent]))
+    slide.explain(words.rare_class(answers[percent]))
     slide.draw(
         [curves.lines(table, x, y, colours, dots=True, under=marker, height=HEIGHT - 30)],
         f"The scores are on held-out rows, {pitfalls.RARE_ROWS:,} for each share. The classes stay just as "

@@ -60,6 +60,19 @@ class Counts:
         return self.found + self.misses
 
     @property
+    def rows(self) -> int:
+        return self.positives + self.alarms + self.cleared
+
+    @property
+    def accuracy(self) -> float:
+        return _ratio(self.found + self.cleared, self.rows)
+
+    @property
+    def negative_share(self) -> float:
+        """The accuracy of flagging no row."""
+        return _ratio(self.alarms + self.cleared, self.rows)
+
+    @property
     def sensitivity(self) -> float:
         return _ratio(self.found, self.positives)
 

@@ -1,6 +1,7 @@
 """Scores that mislead, measured by the same engine as any comparison."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from ..api.comparing import compare
 from ..data.builtin.generators import generated_frame
 from ..data.dataset import Dataset
+from ..diagnostics.thresholds import Counts
 from ..errors import InputError
 from ..evaluation.metrics import POSITION
 from ..evaluation.summary import Summary
@@ -36,31 +38,8 @@ WAYS_TO_SPLIT = {"holdout": Split("holdout"), "folds": Split("folds", repeats=1)
 class RareClass:
     """Logistic regression's held-out answers when one class is rare."""
 
-    found: int
-    missed: int
-    false_alarms: int
-    cleared: int
+    counts: Counts
     roc_auc: float
-
-    @property
-    def positives(self) -> int:
-        return self.found + self.missed
-
-    @property
-    def rows(self) -> int:
-        return self.positives + self.false_alarms + self.cleared
-
-    @property
-    def accuracy(self) -> float:
-        return (self.found + self.cleared) / self.rows
-
-    @property
-    def baseline_accuracy(self) -> float:
-        return 1 - self.positives / self.rows
-
-    @property
-    def recall(self) -> float:
-        return self.found / self.positives
 
 
 def rare_table(percent: int, seed: int) -> pd.DataFrame:
@@ -76,10 +55,8 @@ def rare_classes(balanced: bool, seed: int) -> dict[int, RareClass]:
         table = rare_table(percent, seed)
         result = compare(table, "class", positive="B", models=["logistic"], balanced=balanced, seed=seed)
         model = result.summary.models["logistic"]
-        (cleared, false_alarms), (missed, found) = model.confusion
-        by_percent[percent] = RareClass(
-            found, missed, false_alarms, cleared, model.scores["roc_auc"] or np.nan
-        )
+        counts = Counts(*chain.from_iterable(model.confusion))
+        by_percent[percent] = RareClass(counts, model.scores["roc_auc"] or np.nan)
     return by_percent
 
 

@@ -4,9 +4,10 @@ from math import sqrt
 
 import pandas as pd
 
+from ...diagnostics.thresholds import Counts
 from ...text import counted
 from ..flexibility import ErrorCurve
-from ..pitfalls import PATIENTS, SEEDS_TRIED, FakedScore, RareClass, Splits
+from ..pitfalls import PATIENTS, SEEDS_TRIED, FakedScore, Splits
 from .pieces import Explanation, formula, in_sentence, percent, tex
 
 ROUNDING = 1e-12  # means over folds that differ by less are equal
@@ -38,22 +39,22 @@ def overfitting(curve: ErrorCurve, k: int) -> Explanation:
     )
 
 
-def rare_class(finding: RareClass) -> Explanation:
-    rows = tex(finding.rows)
+def rare_class(counts: Counts) -> Explanation:
+    rows = tex(counts.rows)
     return Explanation(
-        f"With {1 - finding.baseline_accuracy:.0%} positive rows, always answering “no” has accuracy "
-        f"{finding.baseline_accuracy:.1%} and finds none of them. Logistic regression has accuracy "
-        f"{finding.accuracy:.1%}, and finds {finding.found:,} of the {finding.positives:,} positive rows.",
+        f"With {1 - counts.negative_share:.0%} positive rows, always answering “no” has accuracy "
+        f"{counts.negative_share:.1%} and finds none of them. Logistic regression has accuracy "
+        f"{counts.accuracy:.1%}, and finds {counts.found:,} of the {counts.positives:,} positive rows.",
         [
             formula(
                 "Accuracy is mostly about the common class:",
-                rf"\frac{{TP + TN}}{{n}} &= \frac{{{tex(finding.found, 6)} + "
-                f"{tex(finding.cleared, 6)}}}{{{rows}}} = {percent(finding.accuracy)}",
+                rf"\frac{{TP + TN}}{{n}} &= \frac{{{tex(counts.found, 6)} + "
+                f"{tex(counts.cleared, 6)}}}{{{rows}}} = {percent(counts.accuracy)}",
             ),
             formula(
                 "Recall is only about the rare one:",
-                rf"\frac{{TP}}{{TP + FN}} &= \frac{{{tex(finding.found, 6)}}}{{{tex(finding.positives, 6)}}}"
-                f" = {percent(finding.recall)}",
+                rf"\frac{{TP}}{{TP + FN}} &= \frac{{{tex(counts.found, 6)}}}{{{tex(counts.positives, 6)}}}"
+                f" = {percent(counts.sensitivity)}",
             ),
         ],
     )

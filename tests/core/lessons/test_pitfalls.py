@@ -29,11 +29,12 @@ def test_overfitting_and_underfitting_are_claimed_where_the_curve_shows_them(see
 @pytest.mark.parametrize(("seed", "balanced"), [(0, False), (1, False), (2, True)])
 def test_accuracy_and_recall_on_rare_classes_follow_the_gaussians(seed, balanced):
     distance = 2 / pitfalls.RARE_NOISE
-    for percent, scores in pitfalls.rare_classes(balanced, seed).items():
+    for percent, finding in pitfalls.rare_classes(balanced, seed).items():
+        scores = finding.counts
         shift = 0 if balanced else np.log((100 - percent) / percent) / distance
         assert scores.positives == 50 * percent
-        assert scores.recall == pytest.approx(norm.cdf(distance / 2 - shift), abs=0.08)
-        assert scores.roc_auc == pytest.approx(norm.cdf(distance / 2**0.5), abs=0.05)
+        assert scores.sensitivity == pytest.approx(norm.cdf(distance / 2 - shift), abs=0.08)
+        assert finding.roc_auc == pytest.approx(norm.cdf(distance / 2**0.5), abs=0.05)
         stated = [percent / 100, 1 - percent / 100, scores.accuracy, scores.found, scores.positives]
         assert numbers_in(words.rare_class(scores).sentence) == pytest.approx(stated, abs=5.1e-4)
 
