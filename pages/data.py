@@ -26,8 +26,8 @@ def render() -> None:
     table = state.table()
     dataset = state.dataset()
     show.answer(
-        f"{counted(dataset.training_rows, 'row')} of {len(table):,} and "
-        f"{counted(len(dataset.columns), 'column')} of {len(table.names) - 1:,} are used to predict "
+        f"The models use {dataset.training_rows:,} of the {counted(len(table), 'row')} and "
+        f"{len(dataset.columns):,} of the {counted(len(table.names) - 1, 'other column')} to predict "
         f"{quoted(dataset.target)}, which has {len(dataset.classes)} classes."
     )
     notices = [*dataset.notices, *computed(split_notices, dataset, experiment.protocol.split)]

@@ -46,7 +46,7 @@ def panels(pictures: Sequence[Spec], narrowest: int, max_columns: int) -> Spec:
         "columns": f"clamp(floor((width + {GAP}) / {narrowest + GAP}), 1, {max_columns})",
         "rows": f"ceil({len(pictures)} / columns)",
         "room": "containerSize()[1] || 0",  # next to nothing, unless the chart fills the screen
-        "cell_width": "width / columns",
+        "cell_width": "floor(width / columns)",
         "cell_height": f"room > {usual} ? max(floor(room / rows), {top + LOWEST_PLOT + bottom}) : {usual}",
         "height": "rows * cell_height",
     }
@@ -55,7 +55,8 @@ def panels(pictures: Sequence[Spec], narrowest: int, max_columns: int) -> Spec:
         "y": [{"expr": f"cell_height - {bottom}"}, top],
     }
     place = {
-        channel: same(channel) | {"scale": {"domain": [0, SIDE], "range": ranges[channel]}, "axis": None}
+        channel: same(channel)
+        | {"scale": {"domain": [0, SIDE], "range": ranges[channel], "round": True}, "axis": None}
         for channel in "xy"
     }
     stacks = zip_longest(*(picture["layer"] for picture in pictures))

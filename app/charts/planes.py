@@ -52,8 +52,8 @@ def picture(
 ) -> Spec:
     """The plane's training rows, over `layers`."""
     corners = plane.shown(plane.window).T.tolist()
-    x, y = (
-        number(field, name, domain=ends, nice=False)
+    x, y = (  # on whole pixels, or seams would show between the shading's rectangles
+        number(field, name, domain=ends, nice=False, round=True)
         for field, name, ends in zip("xy", plane.titles, corners, strict=True)
     )
     for axis in (x, y):

@@ -42,7 +42,7 @@ def leaderboard(summary: Summary, beside: Callable[[], None] = lambda: None) -> 
         st.subheader("Leaderboard", anchor=False, width="content")
         every_score = widgets.switch("Show every score", "all scores")
         beside()
-    _board(summary, short=not every_score)
+    _board(summary, short=not every_score, on_a_phone=_on_a_phone())
     show.note(f"{wording.ranking(summary)} n/a means that a score is not defined for that model.")
     for remark in wording.remarks(summary):
         show.note(remark)
@@ -51,12 +51,16 @@ def leaderboard(summary: Summary, beside: Callable[[], None] = lambda: None) -> 
 def so_far(summary: Summary) -> None:
     """The rows that are ready, while other models are still running."""
     show.note("These scores are final, but their order is provisional until every model has finished.")
-    _board(summary, short=True)
+    _board(summary, short=True, on_a_phone=_on_a_phone())
+
+
+def _on_a_phone() -> bool:
+    return "Mobi" in st.context.headers.get("User-Agent", "")
 
 
 # Streamlit replays the table that this drew. Styling its rows would take a third of every run.
 @st.cache_data(max_entries=KEPT_BOARDS, show_spinner=False, hash_funcs={Summary: fingerprint})
-def _board(summary: Summary, short: bool) -> None:
+def _board(summary: Summary, short: bool, on_a_phone: bool) -> None:
     board = readable_leaderboard(summary, short)
     columns = {
         name: st.column_config.NumberColumn(format="%.3f", help=f"{name}: {MEANINGS[name]}.")
@@ -66,6 +70,8 @@ def _board(summary: Summary, short: bool) -> None:
     columns[STANDING] = st.column_config.TextColumn(
         width=CHARACTER_WIDTH * longest + CELL_PADDING, help=f"{STANDING}: {MEANINGS[STANDING]}."
     )
+    # The names stay in sight while the scores scroll. Streamlit draws them pale then, so only where needed.
+    columns[str(board.index.name)] = st.column_config.TextColumn(pinned=on_a_phone)
     board = board.reset_index().set_index(board.index.rename(None))  # an index is drawn pale and unstyled
     styles = pd.DataFrame("", board.index, board.columns)
     verdict = summary.verdict

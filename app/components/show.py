@@ -132,11 +132,21 @@ def table(
     frame: pd.DataFrame, formats: Mapping[str, str] | None = None, index: bool = False, **options: Any
 ) -> None:
     """`formats` are printf formats, or `percent`, by column."""
-    config = {name: st.column_config.NumberColumn(format=form) for name, form in (formats or {}).items()}
+    formats = formats or {}
+    config = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
     config |= {name: st.column_config.DateColumn() for name in _whole_days(frame)}
     config |= options.pop("column_config", {})
     options.setdefault("placeholder", "n/a")
+    frame = frame.copy()
+    for name in formats.keys() & set(frame):
+        frame[name] = _unsigned_zeros(frame[name], formats[name])
     st.dataframe(frame, hide_index=not index, column_config=config, row_height=28, **options)
+
+
+def _unsigned_zeros(column: pd.Series, form: str) -> pd.Series:
+    """Or a number just below zero would be shown as -0.000."""
+    decimals = re.search(r"\.(\d+)f", form)
+    return column.mask(column.astype(float).round(int(decimals[1])) == 0, 0) if decimals else column
 
 
 def text_table(frame: pd.DataFrame) -> None:

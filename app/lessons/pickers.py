@@ -78,5 +78,7 @@ def plane(whole: Study, max_rows: int = MAX_ROWS, drawn: int = DRAWN_POINTS) -> 
         with row():
             offered = {"": "(a projection of all columns)"} | {name: name for name in numbers}
             if across := choice("Picture axes", "across", offered):
-                axes = across, choice("And", "up", {name: name for name in numbers if name != across})
+                others = {name: name for name in numbers if name != across}
+                spread_out = (name for name in others if whole.numbers[name].has_many_values)
+                axes = across, choice("And", "up", others, next(spread_out, None))
     return computed(make_plane, whole, axes, None if _hand_made() else drawn, max_rows)

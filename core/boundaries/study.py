@@ -38,6 +38,11 @@ class NumericColumn:
     unit: float
     values: Floats  # of the training rows, in its own units; NaN is missing
 
+    @cached_property
+    def has_many_values(self) -> bool:
+        """More than two, which a picture would show as two thin lines of dots."""
+        return len(np.unique(self.values[~np.isnan(self.values)])) > 2
+
 
 @dataclass(frozen=True)
 class Study:

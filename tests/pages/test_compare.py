@@ -1,7 +1,10 @@
 """What Compare puts first, and what a pinned result shows."""
 
+import json
+
 import numpy as np
 import pytest
+import streamlit as st
 from dashboard import (
     charts,
     choose,
@@ -54,7 +57,23 @@ def test_a_wide_table_gets_its_drivers_and_two_columns_every_boundary():
     wide = open_page("compare", uploaded(csv(customers()), models=MODELS))
     assert (wide.tabs[0].label, len(charts(wide))) == ("What drives it", 1)
     flat = open_page("compare", Session(experiment_on(Generated("moons"), MODELS)))
-    assert (flat.tabs[0].label, len(charts(flat))) == ("Decision boundaries", len(MODELS) - 1)
+    (pictures,) = charts(flat)
+    shaded = pictures["layer"][0]["data"]["values"]
+    assert (flat.tabs[0].label, len(shaded)) == ("Decision boundaries", len(MODELS) - 1)
+
+
+def test_a_pictures_second_axis_is_not_at_first_a_column_of_two_values():
+    table = customers()
+    table.insert(0, "member", np.arange(len(table)) % 2)
+    app = open_page("compare", uploaded(csv(table), models=["lda"]), compare="boundaries", across="spend")
+    assert labelled(app.selectbox, "And").value == "visits"
+
+
+@pytest.mark.parametrize(("agent", "pinned"), [("iPhone Mobile/15E148", True), ("X11; Linux", False)])
+def test_the_models_names_stay_in_sight_on_a_phone(monkeypatch, agent, pinned):
+    monkeypatch.setattr(type(st.context), "headers", {"User-Agent": agent})
+    app = open_page("compare", uploaded(csv(customers()), models=["lda"]), compare="folds")
+    assert json.loads(app.dataframe[0].proto.columns)["Model"]["pinned"] is pinned
 
 
 def test_a_pinned_result_shows_the_paired_difference_and_what_changed():

@@ -4,6 +4,7 @@ import re
 
 import altair as alt
 from dashboard import charts, choose, faults, labelled, open_page, refusals, uploaded, visit_of, words
+from streamlit.testing.v1 import AppTest
 from tables import csv, customers
 
 
@@ -34,3 +35,15 @@ def test_a_tree_is_drawn_and_borrows_logistic_regressions_odds_ratios():
     visit_of(app).view["explain"] = "odds"
     assert "these are another model's" in words(app.run())
     assert "not causes" in words(app)
+
+
+def test_a_table_shows_no_minus_sign_on_a_zero():
+    def page():
+        import pandas as pd
+
+        from clflab.app.components import show
+
+        show.table(pd.DataFrame({"a": [-0.0004, -0.0006, None]}), {"a": "%+.3f"})
+
+    shown = AppTest.from_function(page).run().dataframe[0].value["a"]
+    assert [f"{value:.3f}" for value in shown] == ["0.000", "-0.001", "nan"]

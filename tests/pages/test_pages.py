@@ -131,9 +131,9 @@ def test_only_a_changed_model_is_fitted_again(monkeypatch):
 
 def test_a_notice_is_reversed_in_one_click():
     app = open_page("data", uploaded(csv(customers().assign(id=range(200))), models=MODELS))
-    assert "4 columns of 5" in words(app)
+    assert "4 of the 5 other columns" in words(app)
     labelled(app.button, "Use anyway").click().run()
-    assert "5 columns of 5" in words(app)
+    assert "5 of the 5 other columns" in words(app)
 
 
 def test_labels_that_look_like_streamlits_own_names_are_not_renumbered():

@@ -65,4 +65,4 @@ def test_a_share_keeps_its_metric_and_shows_the_column_that_its_test_file_hid():
 def test_a_shared_workbook_opens_the_sheet_that_it_did_and_not_the_active_one():
     book = xlsx({"2023": rows_of(customers(50)), "2024": rows_of(customers(70, seed=1))}, active=1)
     app = old_share(book, compare(book, models=MODELS, reading={"sheet": "2023"}))
-    assert "50 rows of 50" in words(app)
+    assert "50 of the 50 rows" in words(app)
