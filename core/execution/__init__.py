@@ -1,6 +1,6 @@
 """Where fits run (threads or a Dask cluster), and how a caller watches and stops them."""
 
-from .executors import CORES, Threads, executor, in_order, local_threads, run_all
+from .executors import CORES, Threads, executor, in_order, local_threads, run_all, side_by_side
 from .native import IMPORT_LOCK, WhileInUse, single_blas_thread, single_openmp_thread
 from .watching import WATCHER, Cancelled, Watcher, checkpoint, claim_memory, let_others_first
 
@@ -19,6 +19,7 @@ __all__ = [
     "let_others_first",
     "local_threads",
     "run_all",
+    "side_by_side",
     "single_blas_thread",
     "single_openmp_thread",
 ]

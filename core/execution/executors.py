@@ -73,6 +73,14 @@ def local_threads(cells: int) -> Threads:
     return Threads(CORES if cells >= THREADED_CELLS else 1)
 
 
+def side_by_side[Item, Result](
+    task: Callable[[Item], Result], items: Sequence[Item], cells: int
+) -> list[Result]:
+    """The parts of one fit, on this machine's threads. They report no progress of their own."""
+    done = dict(local_threads(cells).run(lambda _, item: task(item), None, items))
+    return [done[position] for position in range(len(items))]
+
+
 def run_all[Shared, Item, Result](
     task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], cells: int
 ) -> list[Result]:

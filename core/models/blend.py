@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Floats, Ints, spaced
+from ..execution import side_by_side
 from .boosting import Boosting
 from .fit import Fit
 from .logistic import Logistic
@@ -26,8 +27,10 @@ class Blend(Challenger):
     def _learn(self, train: TrainingSet) -> Fit:
         seed = self.random_state
         logistic = Logistic(random_state=seed)
-        spline = SplineLogistic(random_state=seed).learn(train)
-        boosting = Boosting(random_state=seed).learn(train)
+        flexible = [SplineLogistic(random_state=seed), Boosting(random_state=seed)]
+        # In a comparison, other folds already keep the cores busy.
+        cells = len(train) * train.X.stored if train.final else 0
+        spline, boosting = side_by_side(lambda model: model.learn(train), flexible, cells)
         labels = []
         scores = []
         for (fitting, checking), spline_scores, boosting_scores in zip(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, blocks
-from ..execution import IMPORT_LOCK, checkpoint, claim_memory
+from ..execution import IMPORT_LOCK, checkpoint, claim_memory, side_by_side
 from ..matrix import Matrix
 from ..settings import setting
 from .fit import Fit
@@ -118,12 +118,16 @@ class Boosting(Challenger):
         if train.final and not in_time_order:
             n_fits = max(FINAL_WORK // (len(train) * train.classes), 1)
         max_rounds = min(MAX_ROUNDS, max(MAX_TREES // train.outputs, MIN_ROUNDS)) * _slowdown(train)
-        boosters = []
-        validation_scores = []
-        for number, (fitting, checking) in enumerate(splits[:n_fits]):
-            validation = train.take(checking)
-            boosters.append(self._boost(train.take(fitting), max_rounds, validation, number))
-            validation_scores.append(boosters[-1].scores(validation.X))
+        splits = splits[:n_fits]
+
+        def stopped(number: int) -> FittedBooster:
+            fitting, checking = splits[number]
+            return self._boost(train.take(fitting), max_rounds, train.take(checking), number)
+
+        boosters = side_by_side(stopped, range(len(splits)), len(train) * train.X.stored)
+        validation_scores = [
+            booster.scores(train.X[checking]) for booster, (_, checking) in zip(boosters, splits, strict=True)
+        ]
         if train.final and in_time_order:  # the rows that it stopped on are the latest, and the most use
             boosters = [self._boost(train, boosters[0].booster.n_iter_)]
         rule: Rule = WeightedSum(list(boosters), np.full(len(boosters), 1 / len(boosters)))
