@@ -10,12 +10,14 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Mask
 from ...jit import compiled, inner
+from ...limits import enforce
 from .tree_inputs import MAX_LEVELS
 
 WORD_BITS = 32
 BUSY_SHARE = 0.005  # of the training rows; testing all rows at a node costs as much as walking this many
 BUSY_TREE_NODES = 255  # in a tree no larger than this, all nodes count as busy
 GAP_LEVEL = MAX_LEVELS
+BYTES_PER_TURN = 64  # while they are worked out
 
 
 class Splits(NamedTuple):
@@ -92,7 +94,9 @@ def _number_ranges(splits: Splits, nodes: Ints) -> tuple[Floats, Ints, Ints, Int
     thresholds = splits.thresholds[nodes]
     distinct = {number: np.unique(thresholds[tested == number]) for number in np.unique(tested).tolist()}
     gap_rank = 2 ** (max(map(len, distinct.values()), default=0) + 1).bit_length() - 1
-    ladders = np.full((tested.max(initial=-1) + 1, gap_rank), np.inf)
+    n_inputs = int(tested.max(initial=-1)) + 1
+    _check_size(8 * n_inputs * gap_rank)
+    ladders = np.full((n_inputs, gap_rank), np.inf)
     lowest = np.empty(len(nodes), np.int64)
     for number, rungs in distinct.items():
         ladders[number, : len(rungs)] = rungs
@@ -106,8 +110,14 @@ def _level_ranges(splits: Splits, nodes: Ints) -> tuple[Ints, Ints, Ints]:
     right = np.unpackbits(~words.view(np.uint8), axis=1, bitorder="little").astype(np.int8)
     right[:, GAP_LEVEL] = splits.gaps_left[nodes] == 0
     edges = np.diff(right, axis=1, prepend=np.int8(0), append=np.int8(0))
+    _check_size(BYTES_PER_TURN * int(np.count_nonzero(edges > 0)))
     places, first = np.nonzero(edges > 0)
     return nodes[places], first, np.nonzero(edges < 0)[1] - 1
+
+
+def _check_size(size: int) -> None:
+    """These tables can be far larger than the file that the trees came from."""
+    enforce("matrix_bytes", size, "Scoring these trees would take", "use fewer trees")
 
 
 def _leftmost(links: Ints, busy: Mask) -> Ints:

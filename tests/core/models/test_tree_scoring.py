@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from clflab.core import InputError
 from clflab.core.matrix import Matrix
 from clflab.core.models.parts.tree_inputs import MAX_LEVELS, TreeInputs
 from clflab.core.models.parts.trees import BEYOND_ALL, LEAF, NO_LEVELS, TreeSum, joined_links
@@ -70,3 +71,12 @@ def test_every_row_reaches_its_leaf(sizes):
     for root, output in zip(trees.roots, trees.outputs, strict=True):
         expected[output] += [trees.values[leaf_of(trees, root, row), 0] for row in trees.inputs.of(X)]
     assert_allclose(trees.scores(X), expected)
+
+
+@pytest.mark.parametrize(("splits", "limit"), [(1, 10), (100, 10_000)])
+def test_trees_that_would_take_too_much_memory_are_refused(splits, limit, monkeypatch):
+    monkeypatch.setenv("CLFLAB_MAX_MATRIX_BYTES", str(limit))
+    trees = random_trees(np.random.default_rng(0), [splits])
+    X = Matrix(np.zeros((1, NUMBERS)), np.full((1, 1), NUMBERS, np.int32), NUMBERS + MAX_LEVELS)
+    with pytest.raises(InputError, match="these trees"):
+        trees.scores(X)
