@@ -21,11 +21,11 @@ INK = {"expr": "luminance(background) < 0.5 ? '#FAFAFA' : '#262626'"}  # Streaml
 AXIS_TEXT = {"type": "text", "color": INK, "opacity": 0.7}
 GAP = 14  # pixels between panels
 SPACE = 5  # pixels between lines of text
-LOWEST_PLOT = 80  # pixels
+SHORTEST_SIDE = 80  # of a plot, in pixels
 SIDE = 1800  # steps along a plot; short whole numbers are the quickest to send and to read
 TICKS = 4
 TICK_STEPS = np.array([1, 2, 5, 10])
-LABEL_DIGITS = 10
+LABEL_DIGITS = 7  # a round number that needs more is written with a power of ten
 LETTER_SHARE = 0.6  # a digit's width over its font's size
 
 
@@ -42,12 +42,13 @@ def panels(pictures: Sequence[Spec], narrowest: int, max_columns: int) -> Spec:
     top = first["title"]["fontSize"] + 2 * SPACE
     bottom = fonts["labelFontSize"] + fonts["titleFontSize"] + 2 * SPACE + GAP
     usual = top + first["height"] + bottom
+    least_width = max(narrowest, left + SHORTEST_SIDE) + GAP
     sizes = {
-        "columns": f"clamp(floor((width + {GAP}) / {narrowest + GAP}), 1, {max_columns})",
+        "columns": f"clamp(floor((width + {GAP}) / {least_width}), 1, {max_columns})",
         "rows": f"ceil({len(pictures)} / columns)",
         "room": "containerSize()[1] || 0",  # next to nothing, unless the chart fills the screen
         "cell_width": "floor(width / columns)",
-        "cell_height": f"room > {usual} ? max(floor(room / rows), {top + LOWEST_PLOT + bottom}) : {usual}",
+        "cell_height": f"room > {usual} ? max(floor(room / rows), {top + SHORTEST_SIDE + bottom}) : {usual}",
         "height": "rows * cell_height",
     }
     ranges = {
@@ -78,7 +79,8 @@ def _ticks(low: float, high: float) -> Spec:
     steps = TICK_STEPS * 10 ** np.floor(np.log10(rough))
     step = steps[np.abs(np.log(steps / rough)).argmin()]
     values = step * np.arange(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)
-    labels = [f"{value:,.{LABEL_DIGITS}g}".replace("-", "−") for value in values]
+    digits = max(LABEL_DIGITS, len(f"{np.abs(values).max() / step:.0f}") + 1)
+    labels = [f"{value:,.{digits}g}".replace("-", "−") for value in values]
     return {"at": _steps(values, low, high).tolist(), "label": labels, "rank": list(range(len(labels)))}
 
 
@@ -87,11 +89,11 @@ def _label_width(ticks: Spec, fonts: Spec) -> int:
 
 
 def _uncrowded(ticks: Spec, channel: str, size: int) -> Spec:
-    """Where labels of this size would touch, only every second or third one shows."""
-    apart = f"abs(span(range('{channel}'))) * {np.diff(ticks['at']).min(initial=SIDE) / SIDE}"
-    return {
-        "opacity": {"expr": f"datum.rank % ceil({size + SPACE} / ({apart})) ? 0 : {AXIS_TEXT['opacity']}"}
-    }
+    """Hides the labels of this size that would touch the one before, or reach into the next panel."""
+    step = f"abs(span(range('{channel}'))) / {SIDE}"
+    touches = f"datum.rank % ceil({size + SPACE} / ({step} * {np.diff(ticks['at']).min(initial=SIDE)}))"
+    sticks_out = f"({SIDE} - datum.at) * {step} + {GAP} < {size / 2}"
+    return {"opacity": {"expr": f"{touches} || {sticks_out} ? 0 : {AXIS_TEXT['opacity']}"}}
 
 
 def _merged(versions: Sequence[Spec | None], window: Window, place: Spec) -> Spec:

@@ -175,4 +175,4 @@ def _key(colours: Palette) -> None:
         f"{GLYPHS[position % len(GLYPHS)]}</span> {html.escape(label[:40])}</span>"
         for position, (label, shade) in enumerate(colours.items())
     )
-    st.html(" &emsp;".join(items))
+    st.html("&emsp; ".join(items))

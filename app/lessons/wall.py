@@ -69,7 +69,10 @@ class Slide:
     def draw(self, specs: Sequence[Spec], how_to_read: str, columns: int = 2) -> None:
         with self.picture:
             large = [enlarged(spec) for spec in specs]
-            show.charts(large, how_to_read, narrowest=NARROWEST, max_columns=min(columns, len(specs)))
+            if len(large) == 1:  # a grid would hold it back until the grid had measured itself
+                show.chart(large[0], how_to_read)
+            else:
+                show.charts(large, how_to_read, narrowest=NARROWEST, max_columns=columns)
 
     def draw_planes(
         self, specs: Sequence[Spec], how_to_read: str, colours: Palette, columns: int = 2

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..boundaries.study import Study
+from ..caching import cached_property
 from ..errors import InputError
 from ..experiment import ModelConfig
 from ..models.base import Model
@@ -33,7 +34,7 @@ class Progress:
     still_correcting: bool  # a perceptron that was stopped with rows wrong
     note: str
 
-    @property
+    @cached_property
     def last(self) -> pd.DataFrame:
         """The last step's row for each side."""
         return self.table.groupby("side", sort=False).last()

@@ -176,7 +176,7 @@ def test_a_recipients_open_tab_is_refused_after_a_revoke(site, visit):
     maker = visit(f"{site.url}/data{QUICK}")
     maker.upload(table(customers()))
     reader = visit(shared(maker, with_data=True))
-    assert reader.lead.startswith("200 rows")  # the page that the maker was on
+    assert reader.lead.startswith("The models use 200 of the 200 rows")  # the page that the maker was on
     maker.page.get_by_role("button", name="Revoke", exact=True).click()
     maker.settle()
     reader.go("Export")
@@ -319,7 +319,7 @@ def test_the_manuals_reverse_proxy_serves_a_sub_path(visit, tmp_path, manual):
                 maker.open(link)
                 assert maker.lead == verdict
                 maker.open(f"{root}data?x={longest_link()}")
-                assert maker.lead.startswith("400 rows")
+                assert maker.lead.startswith("The models use 400 of the 400 rows")
                 maker.leave()
             finally:
                 proxy.kill()

@@ -1,6 +1,7 @@
 """The words for the lessons on LDA, QDA and logistic regression."""
 
 from collections.abc import Mapping
+from itertools import batched
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,7 @@ from ..gaussians import Belief, OneColumn
 from ..scenarios import Simulation
 from .pieces import Explanation, Formula, added, formula, in_sentence, name_of, percent, term, tex, vector
 
-QUADRATIC_TERMS = ("x_1^2", "x_1 x_2", "x_2^2")
-LINEAR_TERMS = ("x_1", "x_2", "")
+TERMS = ("x_1^2", "x_1 x_2", "x_2^2", "x_1", "x_2", "")
 DISCRIMINANTS = {
     "lda": r"x^\top \Sigma^{-1} \mu_k - \tfrac12 \mu_k^\top \Sigma^{-1} \mu_k + \ln \pi_k",
     "qda": r"-\tfrac12 \|x - \mu_k\|^2_{\Sigma_k} - \tfrac12 \ln|\Sigma_k| + \ln \pi_k",
@@ -77,8 +77,11 @@ def discriminants(beliefs: Mapping[str, Belief]) -> list[Formula]:
     for model_id, belief in beliefs.items():
         if belief.log_odds is None:
             continue
-        parts = [added(belief.log_odds[:3], QUADRATIC_TERMS), added(belief.log_odds[3:], LINEAR_TERMS)]
-        fitted = r" \\ &\quad ".join(filter(None, parts)).removeprefix("+") or "0"
+        pairs = zip(belief.log_odds, TERMS, strict=True)
+        terms = [added([multiple], [symbol]) for multiple, symbol in pairs if multiple]
+        per_line = 2 if any("10^" in written for written in terms) else 3  # powers of ten take more room
+        parts = map(" ".join, batched(terms, per_line, strict=False))
+        fitted = r" \\ &\quad ".join(parts).removeprefix("+") or "0"
         lines = [rf"\delta_k &= {DISCRIMINANTS[model_id]}"] if model_id in DISCRIMINANTS else []
         formulas.append(formula(name_of(model_id), *lines, f"s &= {fitted}"))
     return formulas

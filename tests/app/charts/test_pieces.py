@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 from tables import customers
 
@@ -77,6 +79,13 @@ def test_panels_keep_every_title_and_leave_out_what_lies_beyond_their_plots():
     assert (rings["x"], rings["y"]) == ([0], [SIDE])
     drawing = images([together], "svg")[0].decode()
     assert [drawing.count(f">{words}<") for words in ("it's plain", "a.b[0]", "x1", "x2")] == [1, 1, 2, 2]
+
+
+def test_the_labels_of_a_narrow_range_of_large_numbers_differ():
+    plane = replace(generated_plane("moons", {}), centre=np.full(2, 1234567.0), unit=np.full(2, 1e-4))
+    *_, across, _, _, _ = panels([planes.picture(plane, title="a")], 200, 2)["layer"]
+    labels = across["data"]["values"][0]["label"]
+    assert len(set(labels)) == len(labels) > 2
 
 
 def test_charts_and_the_report_need_neither_streamlit_nor_altair():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,6 +106,9 @@ def test_the_typeset_discriminants_are_the_gaussians_log_odds():
     lda, qda = words.discriminants(beliefs)
     assert "x_1^2" not in lda.tex
     assert f"{abs(beliefs['qda'].log_odds[1]):.3g}x_1 x_2" in qda.tex
+    tiny = replace(beliefs["qda"], log_odds=1e-9 * beliefs["qda"].log_odds)
+    (long,) = words.discriminants({"qda": tiny})
+    assert [line.count("10^") for line in long.tex.split(r"\\")[1:]] == [2, 2, 2]  # or it leaves the screen
 
 
 @pytest.mark.parametrize(("prior", "threshold"), [(0.5, 0.5), (0.2, 0.5), (0.7, 0.9)])
