@@ -107,7 +107,7 @@ def doubt_notices(columns: Sequence[Cells], table: Table) -> list[Notice]:
     for cells in columns:
         name = cells.feature.name
         for doubt in cells.doubts:
-            if not (count := int(doubt.rows.sum())):
+            if not (count := int(np.count_nonzero(doubt.rows))):
                 continue
             if doubt.code != "stray_values":
                 counts.setdefault((doubt.code, doubt.reason), {})[name] = count

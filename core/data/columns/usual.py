@@ -70,7 +70,7 @@ class Usual:
             return [Doubt("other_unit", known, "values so small that their unit may differ")]
         far = self.far_outside(values)
         doubts = [Doubt("far_outside", far, "a value far outside the training range")]
-        if far.sum() >= max(MIN_FAR_ROWS, MANY_FAR * known.sum()):
+        if np.count_nonzero(far) >= max(MIN_FAR_ROWS, MANY_FAR * np.count_nonzero(known)):
             doubts.append(
                 Doubt("other_unit", known & ~far, "values so often out of range that their unit may differ")
             )
@@ -84,9 +84,9 @@ class Usual:
 
     def drifted(self, values: Floats) -> bool:
         """Whether far more or far fewer of the values lie beyond either quartile."""
-        known = len(values) - int(np.isnan(values).sum())
-        below = int((values < self.lower_quartile).sum())
-        above = int((values > self.upper_quartile).sum())
+        known = len(values) - int(np.count_nonzero(np.isnan(values)))
+        below = int(np.count_nonzero(values < self.lower_quartile))
+        above = int(np.count_nonzero(values > self.upper_quartile))
         return share_moved(below, known, self.below) or share_moved(above, known, self.above)
 
 
@@ -102,7 +102,7 @@ def blank_doubts(blank: Mask, missing_rate: float) -> list[Doubt]:
     if not missing_rate:
         return [Doubt("new_blanks", blank, "a blank where training had none")]
     wholly_blank = blank.all() and missing_rate ** len(blank) < UNLIKELY
-    count = int(blank.sum())
+    count = int(np.count_nonzero(blank))
     if wholly_blank or (count > missing_rate * len(blank) and share_moved(count, len(blank), missing_rate)):
         return [Doubt("new_blanks", blank, "a blank, far more often than in training")]
     return []

@@ -33,7 +33,10 @@ class Records:
 
 
 def parse_records(data: bytes, separator: str, first_line: int, width: int, numeric: list[int]) -> Records:
-    """The rows from `first_line` on. The `numeric` columns are floats, unless one of them holds a word."""
+    """The rows from `first_line` on. The `numeric` columns are floats, unless one of them holds a word.
+
+    `data` must be valid UTF-8, as that is not checked again.
+    """
     start = _line_start(data, first_line)
     line_count = _count_lines(data, start)
     enforce_shape(line_count, width)
@@ -102,7 +105,7 @@ def _split(
                 ignore_empty_lines=False,
                 invalid_row_handler=handler,
             ),
-            arrow_csv.ConvertOptions(column_types=types, null_values=NUMBER_GAPS),
+            arrow_csv.ConvertOptions(column_types=types, null_values=NUMBER_GAPS, check_utf8=False),
         )
         return list(table.columns)
 

@@ -81,10 +81,9 @@ def solve_factored(factor: Floats, rights: Floats) -> None:
             rights[k, i] = solved
             for j in range(i + _ONE, size):
                 rights[k, j] -= solved * factor[i, j]
-        for back in range(size):
-            i = size - _ONE - back
+        for i in range(len(factor) - 1, -1, -1):
             rest = rights[k, i]
-            for j in range(i + _ONE, size):
+            for j in range(np.uint64(i + 1), size):
                 rest -= factor[i, j] * rights[k, j]
             rights[k, i] = rest / factor[i, i]
 
