@@ -104,8 +104,9 @@ def readable_importance(comparison: Comparison, table: pd.DataFrame) -> pd.DataF
         "Importance": table["importance"].to_numpy(),
         "95% interval": list(map(_interval, table["low"], table["high"], strict=True)),
         f"The chance of {positive_label(comparison)}": list(directions),
-        "Stand-ins": [", ".join(others) for others in table["stand_ins"]],
     }
+    if any(table["stand_ins"]):
+        columns["Stand-ins"] = [", ".join(others) for others in table["stand_ins"]]
     return pd.DataFrame(columns)
 
 

@@ -70,7 +70,7 @@ def _changes(before: Comparison, after: Comparison) -> list[str]:
     old_columns, new_columns = ([quoted(name) for name in run.dataset.columns] for run in (before, after))
     return [
         *added_and_dropped(old_columns, new_columns, "Now uses", "Leaves out"),
-        *changes(old, new, columns=False),
+        *changes(old, new, moved=set(before.dataset.columns) ^ set(after.dataset.columns)),
     ]
 
 

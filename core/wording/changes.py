@@ -1,6 +1,6 @@
 """What differs between two experiments, one short line for each change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import asdict
 
@@ -20,12 +20,12 @@ SPLITS = {
 }
 
 
-def changes(before: Experiment, after: Experiment, columns: bool = True) -> list[str]:
-    """`columns` says whether to list a change in the chosen columns."""
-    old, new = _choices(before), _choices(after)
+def changes(before: Experiment, after: Experiment, moved: Collection[str] | None = None) -> list[str]:
+    """A caller that itself lists the columns that came or went names them in `moved`."""
+    old, new = _choices(before, moved or ()), _choices(after, moved or ())
     return [
         *_source_changes(before.data.source, after.data.source),
-        *(_column_changes(before.data, after.data) if columns else ()),
+        *(_column_changes(before.data, after.data) if moved is None else ()),
         *_audit_changes(before.data, after.data),
         *_value_changes(old, new),
         *_model_changes(before, after),
@@ -45,7 +45,7 @@ def _value_changes(before: Mapping[str, object], after: Mapping[str, object]) ->
             yield f"{label}: from {value_in_words(before.get(label))} to {value_in_words(after.get(label))}"
 
 
-def _choices(experiment: Experiment) -> dict[str, object]:
+def _choices(experiment: Experiment, moved: Collection[str]) -> dict[str, object]:
     """The single values of an experiment, by label. None means that the choice is automatic."""
     data, protocol = experiment.data, experiment.protocol
     reading = {name.replace("_", " ").capitalize(): value for name, value in asdict(data.reading).items()}
@@ -54,7 +54,7 @@ def _choices(experiment: Experiment) -> dict[str, object]:
         **reading,
         "Target": data.target and quoted(data.target),
         "Positive class": protocol.positive and quoted(protocol.positive),
-        **{f"Type of {quoted(name)}": column_type for name, column_type in data.types.items()},
+        **{f"Type of {quoted(name)}": kind for name, kind in data.types.items() if name not in moved},
         "Split": SPLITS[protocol.split.kind],
         "Group column": data.group and quoted(data.group),
         "Time column": data.time and quoted(data.time),

@@ -27,8 +27,8 @@ SENTENCES = {
     "missing_flags": "Added a “was missing” column for {}, where the gaps are commoner in some classes.",
     "many_levels": "Gave the many levels of {} a learned score, if training rows show that it helps.",
     "calendar_parts": (
-        "Used the weekday, hour and month of {}, and the days between dates, if training rows show that "
-        "they help."
+        "Used the weekday, the month and any time of day in {}, and the days between dates, if training rows "
+        "show that they help."
     ),
     "text_words": "Gave the words of {} a learned score, if training rows show that it helps.",
 }

@@ -71,6 +71,8 @@ def test_a_column_with_a_stand_in_is_pointed_out_and_is_cheap_to_lose(compared):
         "fall": ("twin",),
         "twin": ("fall",),
     }
+    assert "Stand-ins" in sentences.readable_importance(compared, table)
+    assert "Stand-ins" not in sentences.readable_importance(compared, table.drop(["fall", "twin"]))
     assert sentences.stand_in_warning(table).count("“twin”") == 1
     leaned_on = table.loc[["fall", "twin"], "importance"]
     assert loss_without(compared, "logistic", leaned_on.idxmax()).high < leaned_on.max() / 4

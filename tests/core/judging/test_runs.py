@@ -27,7 +27,7 @@ def pinned():
 def test_leaving_out_a_column_hurts_only_if_it_tells(pinned):
     idle, telling = (compare_runs(pinned, run(types={name: "ignore"})) for name in ("x4", "x0"))
     assert idle.text.startswith("The change makes no difference that matters.")
-    assert idle.changes[0] == "Leaves out “x4”"
+    assert idle.changes == ["Leaves out “x4”"]
     assert telling.text.startswith("The change hurts.")
     assert set(telling.table["finding"]) == {"worse"}
     row = telling.table.loc["logistic"]
