@@ -89,6 +89,7 @@ class Session:
 
     arrived: bool = False  # the address has been read
     lesson_query: dict[str, str] = field(default_factory=dict)  # which opened the last lesson
+    address: dict[str, str] = field(default_factory=dict)  # the query that was last written
     sealed: bytes = b""  # choices from the address, which only their file opens
     awaiting_file: bool = False
     seal_keys: dict[str, bytes] = field(default_factory=dict)  # by the file's SHA-256

@@ -44,7 +44,11 @@ def read() -> tuple[Snapshot, datetime] | None:
     elif not visit.arrived and (text := asked.get(CHOICES)):
         _open_link(text)
     visit.arrived = True
-    _check_loan()
+    # Moving to another page empties the address. Unless it is filled again before the menu is sent, the
+    # browser may record the page twice, and Back then seems to do nothing.
+    if not asked and visit.address:
+        asked.from_dict(visit.address)
+    loans.check()
     return None
 
 
@@ -96,16 +100,6 @@ def _open_share(token: str, changes: str | None) -> tuple[Snapshot, datetime] | 
     return None
 
 
-def _check_loan() -> None:
-    loan = loans.in_use()
-    query = _query() if loan else {}
-    try:
-        loans.check()
-    except InputError:
-        st.query_params.from_dict(query)  # moving to another page has emptied the address
-        raise
-
-
 def use_upload(file: Upload) -> None:
     """A file that the address was made with gets its choices back."""
     visit = session()
@@ -137,6 +131,7 @@ def _seal_key(file: Upload) -> bytes:
 
 def start_afresh() -> None:
     session().awaiting_file = False
+    session().address = {}
     st.query_params.clear()
     state.restore(Choices(FIRST_VISIT))
 
@@ -159,6 +154,7 @@ def write() -> None:
     visit = session()
     lesson = LESSONS.get(visit.lesson_query.get(LESSON, ""))
     query = visit.lesson_query if lesson and visit.choices == lesson.choices else _query()
+    visit.address = query
     if st.query_params.to_dict() != query:
         st.query_params.from_dict(query)
 

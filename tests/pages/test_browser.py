@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from dashboard import experiment_on
 from serving import Visit, free_port, server
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from tables import csv, customers, hostile
 
 from clflab.app.choices import Choices
@@ -114,6 +115,17 @@ def test_back_returns_to_the_last_page(site, visit):
             user.page.go_back()
         user.settle()
         assert user.text.startswith(title)
+
+
+def test_a_new_page_gets_its_address_before_the_browser_records_it(site, visit):
+    user, kinds = visit(f"{site.url}/{QUICK}"), []
+    user.socket.on(
+        "framereceived", lambda frame: kinds.append(ForwardMsg.FromString(frame).WhichOneof("type"))
+    )
+    entries = user.page.evaluate("history.length")
+    user.go("Data")
+    assert kinds.index("page_info_changed") < kinds.index("navigation")
+    assert user.page.evaluate("history.length") == entries + 1
 
 
 def test_a_setting_is_changed_in_the_sidebar_and_a_lesson_opened_from_it(site, visit):
