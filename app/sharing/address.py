@@ -7,7 +7,6 @@ import streamlit as st
 from msgspec.structs import replace
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from clflab.core.errors import InputError
 from clflab.core.experiment import Upload
 from clflab.core.export.snapshot import Snapshot
 
