@@ -111,17 +111,19 @@ class Matrix:
                 scores[:, rows] += padded.take(np.maximum(self.hot[rows].T, -1), axis=1).sum(axis=1)
         return scores
 
-    def _dense_scores(self, weights: Floats) -> Floats:
+    def _check_width(self, weights: Floats) -> None:
         if weights.shape[1] != self.width + 1:
             raise ValueError(f"{weights.shape[1]} weights do not fit {self.width} columns")
+
+    def _dense_scores(self, weights: Floats) -> Floats:
+        self._check_width(weights)
         scores = weights[:, : self.dense.shape[1]] @ self.dense.T
         scores += weights[:, -1:]
         return scores
 
     def squared_lengths(self, weights: Floats) -> Floats:
         """Σ (w·x + b)² over `weights` (m, width + 1), for each row."""
-        if weights.shape[1] != self.width + 1:
-            raise ValueError(f"{weights.shape[1]} weights do not fit {self.width} columns")
+        self._check_width(weights)
         by_column = np.ascontiguousarray(weights.T)
         lengths = np.empty(len(self))
         for rows in blocks(len(self), CACHE_DIVISOR * len(weights)):

@@ -76,7 +76,7 @@ def local_threads(cells: int) -> Threads:
 def side_by_side[Item, Result](
     task: Callable[[Item], Result], items: Sequence[Item], cells: int
 ) -> list[Result]:
-    """The parts of one fit, on this machine's threads. They report no progress of their own."""
+    """The parts of one step, on this machine's threads. They report no progress of their own."""
     done = dict(local_threads(cells).run(lambda _, item: task(item), None, items))
     return [done[position] for position in range(len(items))]
 

@@ -118,16 +118,16 @@ class Boosting(Challenger):
         if train.final and not in_time_order:
             n_fits = max(FINAL_WORK // (len(train) * train.classes), 1)
         max_rounds = min(MAX_ROUNDS, max(MAX_TREES // train.outputs, MIN_ROUNDS)) * _slowdown(train)
-        splits = splits[:n_fits]
 
-        def stopped(number: int) -> FittedBooster:
+        def stopped(number: int) -> tuple[FittedBooster, Floats]:
             fitting, checking = splits[number]
-            return self._boost(train.take(fitting), max_rounds, train.take(checking), number)
+            validation = train.take(checking)
+            booster = self._boost(train.take(fitting), max_rounds, validation, number)
+            return booster, booster.scores(validation.X)
 
-        boosters = side_by_side(stopped, range(len(splits)), len(train) * train.X.stored)
-        validation_scores = [
-            booster.scores(train.X[checking]) for booster, (_, checking) in zip(boosters, splits, strict=True)
-        ]
+        fits = side_by_side(stopped, range(min(n_fits, len(splits))), len(train) * train.X.stored)
+        boosters = [booster for booster, _ in fits]
+        validation_scores = [scores for _, scores in fits]
         if train.final and in_time_order:  # the rows that it stopped on are the latest, and the most use
             boosters = [self._boost(train, boosters[0].booster.n_iter_)]
         rule: Rule = WeightedSum(list(boosters), np.full(len(boosters), 1 / len(boosters)))

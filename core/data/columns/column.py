@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...caching import cached_property
-from ...execution import local_threads
+from ...execution import side_by_side
 from ..table import Table
 from .cells.raw import FEW_LEVELS, HEAD, RawColumn
 from .identifiers import is_serial, named_as_identifier
@@ -75,7 +75,7 @@ class Columns:
     def parse(self, names: Iterable[str]) -> None:
         """Read a long table's text on all cores now, rather than column by column when it is asked for."""
         texts = [self[name] for name in names if self[name].holds_text]
-        list(local_threads(len(self.table)).run(lambda _, column: column.numeric, None, texts))
+        side_by_side(lambda column: column.numeric, texts, len(self.table))
 
     @cached_property
     def decimal(self) -> str | None:
