@@ -16,8 +16,9 @@ def _compiler() -> Any:
 class _Deferred:
     """Stands for one of numba's callables in the loops that call it. A call from Python would crash."""
 
-    def __init__(self, make: Callable[[], Any]) -> None:
+    def __init__(self, make: Callable[[], Any], function: Callable[..., Any] | None = None) -> None:
         self._make = make
+        self.function = function
 
     @cached_property
     def made(self) -> Any:
@@ -33,20 +34,31 @@ class _Loop(_Deferred):
         return self.made(*arguments)
 
 
+def _source_files(function: Callable[..., Any]) -> set[str]:
+    """Those of a loop and of every loop that it calls."""
+    files = {function.__code__.co_filename}
+    for name in function.__code__.co_names:
+        called = function.__globals__.get(name)
+        if isinstance(called, _Deferred) and called.function:
+            files |= _source_files(called.function)
+    return files
+
+
 def compiled[F: Callable[..., Any]](function: F) -> F:
     """A serial loop that releases the GIL, so that threads supply the parallelism."""
-    return cast(F, _Loop(lambda: _compiler().cached_loop(function)))
+    return cast(F, _Loop(lambda: _compiler().cached_loop(function, _source_files(function)), function))
 
 
 def inner[F: Callable[..., Any]](function: F) -> F:
     """A loop that only other loops call. It counts no references, so it makes and returns no array."""
-    return cast(F, _Deferred(lambda: _compiler().inner_loop(function)))
+    return cast(F, _Deferred(lambda: _compiler().inner_loop(function), function))
 
 
-def _primitive(name: str) -> Callable[..., None]:
-    return cast(Callable[..., None], _Deferred(lambda: getattr(_compiler(), name)))
+def _primitive(name: str) -> Callable[..., Any]:
+    return cast(Callable[..., Any], _Deferred(lambda: getattr(_compiler(), name)))
 
 
 # For compiled code alone. compiler.py describes them.
 prefetch = _primitive("prefetch")
 potrf = _primitive("potrf")
+trailing_zeros = _primitive("trailing_zeros")

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
+from zlib import crc32
 
 import numba
 from llvmlite import binding, ir
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
+from numba.cpython.unsafe import numbers
 from numba.extending import get_cython_function_address, intrinsic
 
 CACHE_FAULTS = (OSError, EOFError, UnpicklingError)
@@ -25,7 +28,14 @@ OPTIONS = {
 
 
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
-    """What `cache=True` gives, except that a damaged or unwritable file only costs a compilation."""
+    """What `cache=True` gives, except that a damaged or unwritable file only costs a compilation.
+
+    numba watches the loop's own file alone, and would keep old copies of the loops that it calls.
+    """
+
+    def __init__(self, function: Callable[..., Any], files: set[str]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = [crc32(Path(file).read_bytes()) for file in sorted(files)]
 
     def load_overload(self, *arguments: Any) -> Any:
         try:
@@ -40,12 +50,12 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(*arguments)
 
 
-def cached_loop(function: Callable[..., Any]) -> Any:
+def cached_loop(function: Callable[..., Any], files: set[str]) -> Any:
     # numba's cache is keyed on this name, and an entry only loads under the module name that wrote it.
     function.__qualname__ = f"{function.__module__}.{function.__name__}"
     dispatcher = numba.njit(**OPTIONS)(function)
     with suppress(RuntimeError):  # no cache folder is writable
-        dispatcher._cache = _OptionalCache(function)
+        dispatcher._cache = _OptionalCache(function, files)
     return dispatcher
 
 
@@ -104,3 +114,4 @@ def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
 
 potrf = _lapack_routine("dpotrf", 5)
 prefetch = intrinsic(_prefetch)
+trailing_zeros = numbers.trailing_zeros  # the place of a whole number's lowest set bit

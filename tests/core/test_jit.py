@@ -31,6 +31,16 @@ def test_a_damaged_cache_file_only_costs_a_compilation(tmp_path, ending, damage)
     assert loop()(3) == 6
 
 
+def test_a_loop_is_compiled_again_when_one_that_it_calls_has_changed(tmp_path):
+    (tmp_path / "caller.py").write_text("from called import step\n" + SOURCE.replace("2 * x", "step(x)"))
+    program = f"import sys; sys.path.append({str(tmp_path)!r}); import caller; print(caller.double(1))"
+    for factor in (2, 30):
+        called = f"from clflab.core.jit import inner\n@inner\ndef step(x):\n return {factor} * x"
+        (tmp_path / "called.py").write_text(called)
+        command = [sys.executable, "-c", program]
+        assert subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True) == f"{factor}\n"
+
+
 def test_a_linear_model_scores_without_numba(tmp_path):
     table = customers()
     refit(compare(table, models=["logistic"])).save(tmp_path / "model.json")
