@@ -14,7 +14,7 @@ from .base import Model
 from .fit import Fit
 from .parts.sampling import in_thousands
 from .rules import Rule, scores_from
-from .solvers.neighbour_search import Index
+from .solvers.nearest.index import Index
 from .training import TrainingSet
 
 LARGEST_DEFAULT_K = 25
@@ -42,12 +42,12 @@ class Neighbours(Rule):
 
     def scores_at(self, ks: Sequence[int], X: Matrix) -> list[Floats]:
         """The scores with each number of neighbours, from one search."""
-        index = Index(self.rows)
+        index = Index(self.rows, max(ks))
         classes = len(self.class_weights)
         step = max(1, BLOCK_CELLS // max(X.width, *ks, classes))
         votes = np.empty((len(ks), classes, len(X)))
         for start in range(0, len(X), step):
-            labels = self.labels[index.nearest(X[start : start + step].full(), max(ks))]
+            labels = self.labels[index.nearest(X[start : start + step].full())]
             cells = labels * len(labels) + np.arange(len(labels))[:, None]
             for place, k in enumerate(ks):
                 counts = np.bincount(cells[:, :k].ravel(), minlength=classes * len(labels))

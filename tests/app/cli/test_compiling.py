@@ -10,9 +10,10 @@ from clflab.core.jit import compiled
 
 COMPARE = """
 from clflab.core import compare, generated_frame
-from clflab.core.models.solvers import neighbour_search, perceptron_walk
+from clflab.core.models.solvers import perceptron_walk
+from clflab.core.models.solvers.nearest import scan
 compare(generated_frame("credit", {"rows": 200}), "student", models=["knn", "perceptron", "pocket"])
-for loop in (neighbour_search._search_tiles, perceptron_walk._walk):
+for loop in (scan._scan_tiles, perceptron_walk._walk):
     print(len(loop.made.stats.cache_hits), len(loop.made.stats.cache_misses))
 """
 

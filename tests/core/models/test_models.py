@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
-from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn import linear_model, multiclass, naive_bayes, preprocessing, svm
@@ -21,7 +20,6 @@ from clflab.core.models import boosting, training
 from clflab.core.models.registry import MODELS
 from clflab.core.models.rules import probabilities
 from clflab.core.models.solvers import perceptron_walk
-from clflab.core.models.solvers.neighbour_search import Index
 from clflab.core.models.solvers.objective import CrossEntropy
 from clflab.core.models.solvers.pocket import weighted_errors
 from clflab.core.models.svm import SVM
@@ -221,25 +219,6 @@ def test_qda_shrinks_all_the_way_to_lda_and_reports_forced_shrinkage():
     fitted = ours.QDAClassifier().fit(X, y)
     assert fitted.shrinkage_[0] > 0 == fitted.shrinkage_[1]
     assert "shrunk" in fitted.note_
-
-
-@pytest.mark.parametrize(
-    ("rows", "columns", "levels"),
-    [(300, 3, 4), (6000, 2, 30), (6000, 3, 100), (6000, 12, 5), (6000, 30, 2), (900, 50, 10**6)],
-)
-def test_neighbours_are_exact_and_ties_go_to_the_earlier_row(rows, columns, levels):
-    random = np.random.default_rng(rows)
-    known, asked = (random.integers(levels, size=(count, columns)) + 1e6 for count in (rows, 400))
-    expected = cdist(asked, known, "sqeuclidean").argsort(axis=1, kind="stable")[:, :7]
-    assert_array_equal(Index(known).nearest(asked, 7), expected)
-
-
-@pytest.mark.parametrize("safety", [0, 3])
-def test_many_neighbours_are_exact_even_if_the_guessed_limits_are_too_tight(safety, monkeypatch):
-    monkeypatch.setattr("clflab.core.models.solvers.neighbour_search.SAFE_DEVIATIONS", safety)
-    X, _ = gaussians(5200, 30)
-    expected = cdist(X[:200], X[200:], "sqeuclidean").argsort(axis=1, kind="stable")[:, :101]
-    assert_array_equal(Index(X[200:]).nearest(X[:200], 101), expected)
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -1,0 +1,1 @@
+"""Exact nearest neighbours: `Index` in index.py is the way in."""
