@@ -1,6 +1,7 @@
 """Splitting delimited text into columns, and keeping track of the line that each row came from."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -13,11 +14,12 @@ from pyarrow import csv as arrow_csv
 from ...arrays import Ints, blocks
 from ...errors import InputError
 from ...limits import enforce_shape
-from ..table import Cells, SetAside
+from ..table import Cells, SetAside, Text
 
 # Arrow parses in blocks, and a record may not outgrow one.
 BLOCK_BYTES = 2**22
 BLOCK_BYTES_PER_COLUMN = 4_000  # a wide table needs many rows in a block, or it comes out in slivers
+BLOCKS_PER_PIECE = 12  # parsed at a time, on all cores
 MAX_RECORD_MEGABYTES = 32
 NUMBER_GAPS = ["", "NA", "NaN", "nan", "?"]
 MIN_SWALLOWED_SHARE = 0.8  # of the lines inside a quoted cell, for them to be the table's own rows
@@ -40,7 +42,8 @@ def parse_records(data: bytes, separator: str, first_line: int, width: int, nume
     start = _line_start(data, first_line)
     line_count = _count_lines(data, start)
     enforce_shape(line_count, width)
-    cells, ragged = _split(data, start, separator, width, numeric)
+    # Where some lines end in \r and others in \n, only the commoner kind was counted.
+    cells, ragged = _split(data, start, separator, width, numeric, most_rows=2 * line_count + 1)
 
     record_count = len(cells[0]) + len(ragged)
     regular = np.delete(np.arange(record_count), list(ragged))
@@ -80,7 +83,7 @@ def _count_lines(data: bytes, start: int) -> int:
 
 
 def _split(
-    data: bytes, start: int, separator: str, width: int, numeric: list[int]
+    data: bytes, start: int, separator: str, width: int, numeric: list[int], most_rows: int
 ) -> tuple[list[Cells], dict[int, str]]:
     """The columns, and the text of each record with the wrong number of fields, by its place."""
     if start == len(data):
@@ -94,9 +97,9 @@ def _split(
         ragged[row.number - 1] = row.text
         return "skip"
 
-    def read(types: dict[str, Any], block_bytes: int, handler: Any = None) -> list[Any]:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(_buffer(data).slice(start)),
+    def read(piece: slice, types: dict[str, Any], block_bytes: int, handler: Any = None) -> Any:
+        return arrow_csv.read_csv(
+            pa.BufferReader(_buffer(data)[piece]),
             # Only a single thread can number the records.
             arrow_csv.ReadOptions(column_names=names, use_threads=not handler, block_size=block_bytes),
             arrow_csv.ParseOptions(
@@ -107,24 +110,46 @@ def _split(
             ),
             arrow_csv.ConvertOptions(column_types=types, null_values=NUMBER_GAPS, check_utf8=False),
         )
-        return list(table.columns)
 
+    whole = slice(start, len(data))
     try:
         typed = as_text | {names[column]: pa.float64() for column in numeric}
-        columns = read(typed, max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * width))
+        block_bytes = max(BLOCK_BYTES, BLOCK_BYTES_PER_COLUMN * width)
+        # Between quotes, a line break need not end a row.
+        pieces = [whole] if has_quotes else _whole_lines(data, start, BLOCKS_PER_PIECE * block_bytes)
+        columns = _joined((read(piece, typed, block_bytes) for piece in pieces), width, numeric, most_rows)
     except pa.ArrowInvalid:  # a ragged row, a very long one, or a word among the numbers
         try:
-            columns = read(as_text, MAX_RECORD_MEGABYTES * 2**20, set_aside)
+            columns = read(whole, as_text, MAX_RECORD_MEGABYTES * 2**20, set_aside).columns
         except pa.ArrowInvalid:
             raise _endless_record(data) from None
-    pool = pa.default_memory_pool()
-    for position in range(width):  # one at a time, so that the table is never held twice
-        if columns[position].type == pa.float64():
-            columns[position] = columns[position].to_numpy()
-            if columns[position].nbytes > BLOCK_BYTES:
-                pool.release_unused()
-    pool.release_unused()
+    pa.default_memory_pool().release_unused()
     return columns, ragged
+
+
+def _whole_lines(data: bytes, start: int, size: int) -> Iterator[slice]:
+    while start < len(data):
+        stop = data.find(b"\n", start + size) + 1 or len(data)
+        yield slice(start, stop)
+        start = stop
+
+
+def _joined(tables: Iterable[Any], width: int, numeric: list[int], most_rows: int) -> list[Cells]:
+    """Numbers are moved out of each piece at once, as Arrow reuses its memory but is slow to give it back."""
+    numbers = {position: np.empty(most_rows) for position in numeric}
+    texts: dict[int, list[Text]] = {position: [] for position in range(width) if position not in numbers}
+    rows = 0
+    for table in tables:
+        for position, chunks in texts.items():
+            chunks += table.column(position).chunks
+        for position, column in numbers.items():
+            column[rows : rows + len(table)] = table.column(position).to_numpy()
+        rows += len(table)
+        del table  # before the next is read
+    for column in numbers.values():
+        column.resize(rows, refcheck=False)
+    joined = numbers | {position: pa.chunked_array(chunks, pa.string()) for position, chunks in texts.items()}
+    return [joined[position] for position in range(width)]
 
 
 def _buffer(data: bytes) -> Any:

@@ -9,6 +9,7 @@ from saved_files import read, same
 from tables import codes, csv, customers, scores
 
 from clflab.core import InputError, compare
+from clflab.core.data.readers import records
 
 WORDS = ["north", "a, b", 'say "hi"', "x;y", "two\nlines", "p|q", "None", "Málaga", "crème brûlée"]
 CHINESE = ["青绿", "乌黑", "浅白", "稍蜷", "蜷缩", "硬挺"]
@@ -177,3 +178,15 @@ def test_ambiguity_is_named_and_can_be_settled():
 def test_bad_files_get_one_sentence(contents, cause):
     with pytest.raises(InputError, match=cause):
         compare(contents)
+
+
+@pytest.mark.parametrize("endings", [["\n"], ["\r\n"], ["\r", "\n"]])
+def test_a_file_that_is_parsed_in_pieces_loses_no_cell(endings, monkeypatch):
+    monkeypatch.setattr(records, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(records, "BLOCK_BYTES_PER_COLUMN", 1)
+    lines = [f"{row / 4},word {row},{row if row % 7 else ''}" for row in range(1000)]
+    text = "".join(line + endings[row % len(endings)] for row, line in enumerate(lines))
+    numbers, words, gappy = records.parse_records(text.encode(), ",", 1, 3, [0, 2]).cells
+    assert numbers.tolist() == [row / 4 for row in range(1000)]
+    assert words.to_pylist() == [f"word {row}" for row in range(1000)]
+    assert np.nan_to_num(gappy).tolist() == [row if row % 7 else 0 for row in range(1000)]
