@@ -11,7 +11,7 @@ import pandas as pd
 
 from .arrays import CACHE_DIVISOR, Floats, Ints, Mask, blocks
 from .execution import claim_memory
-from .jit import compiled, inner
+from .jit import AS_IT_IS, UPPER_TRIANGLE, compiled, inner, syrk
 
 GRAM_BLOCK = 256
 MANY_WEIGHTS = 32
@@ -205,21 +205,23 @@ def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: 
     p = dense.shape[1]
     last = len(gram) - 1
     size = min(len(rows), GRAM_BLOCK)
-    plain = np.empty((size, p))
-    weighted = np.empty((size, p))
-    product = np.empty((p, p))
+    rooted = np.empty((size, p))  # times √|weight|: those to add from the top, the others from the bottom
     crossed = np.zeros((last + 1 - p, p))  # one-hot columns and the constant, against dense ones
     ones = np.empty(hot.shape[1], np.uint32)  # the one-hot columns that hold a 1 in a row
     for start in range(0, len(rows), GRAM_BLOCK):
-        count = min(GRAM_BLOCK, len(rows) - start)
-        for i in range(count):
-            row = rows[start + i]
-            weight = weights[start + i]
+        added = 0
+        removed = 0
+        for i in range(start, min(start + GRAM_BLOCK, len(rows))):
+            row = rows[i]
+            weight = weights[i]
+            place = size - 1 - removed if weight < 0 else added
+            removed += weight < 0
+            added += not weight < 0
+            root = np.sqrt(abs(weight))
             for j in range(p):
-                plain[i, j] = dense[row, j]
-                weighted[i, j] = weight * dense[row, j]
+                rooted[place, j] = root * dense[row, j]
             for j in range(p):
-                crossed[last - p, j] += weighted[i, j]
+                crossed[last - p, j] += weight * dense[row, j]
             gram[last, last] += weight
             n_ones = 0
             for a in range(hot.shape[1]):
@@ -229,17 +231,31 @@ def add_upper_gram(dense: Floats, hot: Ints, rows: Ints, weights: Floats, gram: 
                 column = ones[a]
                 gram[column, last] += weight
                 for j in range(p):
-                    crossed[column - p, j] += weighted[i, j]
+                    crossed[column - p, j] += weight * dense[row, j]
                 for b in range(a, n_ones):
                     gram[column, ones[b]] += weight
-        if p:
-            np.dot(weighted[:count].T, plain[:count], product)
-            for i in range(p):
-                for j in range(p):
-                    gram[i, j] += product[i, j]
+        _add_squares(rooted[:added], 1.0, gram)
+        _add_squares(rooted[size - removed :], -1.0, gram)
     for j in range(p):
         for i in range(len(crossed)):
             gram[j, p + i] += crossed[i, j]
+
+
+@compiled
+def _add_squares(rows: Floats, sign: float, gram: Floats) -> None:
+    """Add sign·rowsᵀ·rows to the upper triangle, at half the cost of the whole product."""
+    if not rows.size:
+        return
+    integers = np.empty(5, np.int32)  # Fortran takes everything by address
+    factors = np.empty(2)
+    integers[0], integers[1] = UPPER_TRIANGLE, AS_IT_IS
+    integers[2], integers[3], integers[4] = rows.shape[1], len(rows), len(gram)
+    factors[0], factors[1] = sign, 1
+    side, turn, width = integers.ctypes, integers[1:].ctypes, integers[2:].ctypes
+    count, stride = integers[3:].ctypes, integers[4:].ctypes
+    syrk(
+        side, turn, width, count, factors.ctypes, rows.ctypes, width, factors[1:].ctypes, gram.ctypes, stride
+    )
 
 
 @compiled

@@ -58,7 +58,12 @@ def _primitive(name: str) -> Callable[..., Any]:
     return cast(Callable[..., Any], _Deferred(lambda: getattr(_compiler(), name)))
 
 
+# Fortran's letters, of which it reads an integer's first byte. Its lower triangle is NumPy's upper one.
+UPPER_TRIANGLE = int.from_bytes(b"LLLL")
+AS_IT_IS = int.from_bytes(b"NNNN")
+
 # For compiled code alone. compiler.py describes them.
 prefetch = _primitive("prefetch")
 potrf = _primitive("potrf")
+syrk = _primitive("syrk")
 trailing_zeros = _primitive("trailing_zeros")

@@ -88,10 +88,10 @@ def type_of(value: Any) -> Any:
     return cpu_target.typing_context.resolve_value_type(value)
 
 
-def _lapack_routine(name: str, arguments: int) -> Any:
+def _fortran_routine(library: str, name: str, arguments: int) -> Any:
     """SciPy's routine, for compiled code to call with pointers. Its Python wrapper would hold the GIL."""
     # Known by a name rather than an address, so that its callers can be cached.
-    binding.add_symbol(f"clflab_{name}", get_cython_function_address("scipy.linalg.cython_lapack", name))
+    binding.add_symbol(f"clflab_{name}", get_cython_function_address(f"scipy.linalg.cython_{library}", name))
     return numba.types.ExternalFunction(f"clflab_{name}", numba.void(*[numba.types.voidptr] * arguments))
 
 
@@ -112,6 +112,7 @@ def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
     return numba.void(array, position), generate
 
 
-potrf = _lapack_routine("dpotrf", 5)
+potrf = _fortran_routine("lapack", "dpotrf", 5)
+syrk = _fortran_routine("blas", "dsyrk", 10)
 prefetch = intrinsic(_prefetch)
 trailing_zeros = numbers.trailing_zeros  # the place of a whole number's lowest set bit

@@ -112,9 +112,13 @@ class Gaussians:
 
     def on_rows(self, weights: Floats) -> Floats:
         """Turn weights for these coordinates into weights for the columns, or for the span if wide."""
-        placed = np.zeros((len(weights), self._rows.X.width + 1))
-        placed[:, self.columns] = weights[:, :-1] * self.scale
-        placed[:, -1] = weights[:, -1]
+        width = self._rows.X.width
+        scaled = weights * np.append(self.scale, 1)
+        if len(self.columns) == width:
+            placed = scaled
+        else:
+            placed = np.zeros((len(weights), width + 1))
+            placed[:, np.append(self.columns, width)] = scaled
         return placed if self.span else self._train.uncentre(placed)
 
     def on_columns(self, weights: Floats) -> Floats:
@@ -209,7 +213,7 @@ class QDA(_Discriminant):
         for k, (mean, lower) in enumerate(zip(classes.means, factors, strict=True)):
             checkpoint()
             inverse = lapack.dtrtri(np.asarray(lower.T, np.float64), lower=0)[0].T
-            whiteners.append(classes.on_rows(np.column_stack([inverse, -inverse @ mean])))
+            whiteners.append(classes.on_rows(np.column_stack([inverse, -(inverse @ mean)])))
             constants[k] -= np.log(lower.diagonal()).sum()
 
         rule: Rule = Quadratic(np.array(whiteners), constants)

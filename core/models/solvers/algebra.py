@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ...arrays import Floats, Ints
-from ...jit import compiled, inner, potrf
+from ...jit import UPPER_TRIANGLE, compiled, inner, potrf
 
 # The share of a column's variance that others must leave unexplained for it to count as new.
 RANK_TOLERANCE = 1e-10
@@ -16,8 +16,6 @@ SMALLEST_DIAGONAL = 1e-100
 LAPACK_FROM_SIZE = 24
 
 _ONE = np.uint64(1)  # unsigned indices let loops vectorise
-# Fortran's lower triangle is NumPy's upper one. It reads the integer's first byte.
-_LOWER = int.from_bytes(b"LLLL")
 
 
 class PositiveSolver:
@@ -38,7 +36,7 @@ def jittered_cholesky(matrix: Floats, ridge: Floats, jitter: float) -> Floats:
     """The factor of matrix + diag(ridge), after the least widening of the diagonal that allows one."""
     integers = np.empty(3, np.int32)  # Fortran takes them by address
     side, size, failed = integers[0:], integers[1:], integers[2:]
-    side[0] = _LOWER
+    side[0] = UPPER_TRIANGLE
     size[0] = len(matrix)
     while jitter < MAX_JITTER:
         factor = matrix.copy()
