@@ -40,6 +40,7 @@ class Index:
         claim_memory(2 * rows.nbytes)
         self._k = k
         self._tree = _tree(rows)
+        self._sorts_queries = self._tree is not None and len(rows) >= TREE_FROM_ROWS
         self._order = _nearby_together(rows, self._tree)
         self._exact = aligned(rows, self._order)
         self._quick_grid, self._fine_grid = choose_grids(self._exact, k)
@@ -50,7 +51,7 @@ class Index:
         n, width = self._exact.shape
         if queries.shape[1] != width:
             raise ValueError("the queries do not fit the rows")
-        order = _nearby_together(queries, _tree(queries) if n >= TREE_FROM_ROWS else None)
+        order = _nearby_together(queries, _tree(queries) if self._sorts_queries else None)
         nearest = np.empty((len(queries), self._k), np.int64)
         sure = np.zeros(len(queries), np.bool_)
 
@@ -63,11 +64,11 @@ class Index:
             first = _tasks(self._ask_tree, order, QUERIES_PER_TREE_TASK)
         else:
             first = self._scans(order[covered], self._quick_grid, hopeful=self._tree is None)
-        side_by_side(perform, first, self._exact.size)
+        side_by_side(perform, first, len(queries) * n)
         left = ~sure[order]
         careful = self._scans(order[left & covered], self._quick_grid, hopeful=False)
         careful += self._scans(order[left & ~covered], self._fine_grid, hopeful=False)
-        side_by_side(perform, careful, self._exact.size)
+        side_by_side(perform, careful, len(queries) * n)
         return nearest
 
     def _ask_tree(self, queries: Floats) -> tuple[Ints, Mask]:
@@ -78,7 +79,7 @@ class Index:
     def _scans(self, places: Ints, grid: Grid, hopeful: bool) -> list[Task]:
         if len(places) and grid not in self._on_grid:
             self._on_grid[grid] = Rows(self._exact, self._order, GridRows.of(self._exact, grid))
-        most = grid.fields * LANES if self._tree is None else NEARBY_QUERIES
+        most = NEARBY_QUERIES if self._sorts_queries else grid.fields * LANES
         return _tasks(partial(self._scan, grid, hopeful), places, most)
 
     def _scan(self, grid: Grid, hopeful: bool, queries: Floats) -> tuple[Ints, Mask]:

@@ -10,6 +10,7 @@ from .grid import Grid
 from .packing import STRIP_ROWS, GridRows, PackedQueries, find_candidates, set_limits
 
 ROWS_PER_TILE = 20 * STRIP_ROWS
+LEAP = np.uint64(32)  # neighbours that make way together, which pays when k is in the hundreds
 DOUBLE_SLACK = 1e-12  # distances that differ by less than this share may be equal
 
 
@@ -111,6 +112,12 @@ def _insert(found: _Found, query: int, rank: int, distance: float, number: int) 
         place += one
     if (distances[query, place], nearest[query, place]) < (distance, number):
         return
+    while place > LEAP and distance < distances[query, place - LEAP]:
+        for back in range(LEAP):
+            distances[query, place - back] = distances[query, place - back - one]
+        for back in range(LEAP):
+            nearest[query, place - back] = nearest[query, place - back - one]
+        place -= LEAP
     while place and (distance, number) < (distances[query, place - one], nearest[query, place - one]):
         distances[query, place] = distances[query, place - one]
         nearest[query, place] = nearest[query, place - one]
