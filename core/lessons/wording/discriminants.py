@@ -118,6 +118,7 @@ def parameters(checks: Assumptions) -> list[Formula]:
 
 
 def checks_table(checks: Assumptions) -> pd.DataFrame:
+    """In Markdown, and in only two columns, so that it fits a phone."""
     rows = [
         (
             "Equal covariances",
@@ -148,7 +149,8 @@ def checks_table(checks: Assumptions) -> pd.DataFrame:
             "Logistic regression's training error. If it is 0, only the penalty keeps the weights finite.",
         ),
     ]
-    return pd.DataFrame(rows, columns=["Check", "Effect size", "Finding", "What it measures"])
+    findings = [(f"**{check}:** {finding} ({size})", meaning) for check, size, finding, meaning in rows]
+    return pd.DataFrame(findings, columns=["Finding", "What the number measures"])
 
 
 def one_column(finding: OneColumn, column: str, classes: list[str]) -> Explanation:

@@ -20,7 +20,7 @@ from .grid import MANTISSA_BITS, Grid
 
 WHOLE = 2.0**MANTISSA_BITS  # from this to twice this, a float's mantissa spells a whole number
 BASE_SHARE = 0.75  # 1.5R², as a share of a field's range
-LANES = 208  # floats, each with its own queries, that meet a row together; more would outgrow the cache
+LANES = 192  # floats, each with its own queries, that meet a row together; more would outgrow the cache
 LANES_PER_VECTOR = 16
 STRIP_ROWS = 12  # each takes one bit of the narrowest field, and of the 12 bits above the mantissa
 # `_add_products` is written out for these, so that its numbers fill a processor's 16 vector registers.
