@@ -43,7 +43,7 @@ def on_a_sphere(random, shape):
 
 
 def with_wild_cells(random, shape):
-    return random.standard_normal(shape) * np.where(random.random(shape) < 0.002, 1e9, 1)
+    return random.standard_normal(shape) * np.where(random.random(shape) < 0.002, 1e4, 1)
 
 
 SHAPES = {

@@ -90,9 +90,7 @@ def _units(grid: Grid) -> Floats:
     return 2.0 ** (grid.bits * np.arange(grid.fields))
 
 
-# Indices below are unsigned where it matters: checking one for being negative stops a loop from vectorising.
-
-
+# Many indices below are unsigned, as checking one for being negative stops a loop from vectorising.
 @inner
 def set_limits(queries: PackedQueries, limits: Floats, row_error: float) -> None:
     """From now on, rule out only rows that are farther than each query's squared distance in `limits`."""
